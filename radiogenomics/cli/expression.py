@@ -1,0 +1,5 @@
+"""The expression and survival commands."""
+
+import typer
+
+app = typer.Typer()

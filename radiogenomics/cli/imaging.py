@@ -1,0 +1,5 @@
+"""The check and extract commands."""
+
+import typer
+
+app = typer.Typer()

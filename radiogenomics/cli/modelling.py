@@ -1,0 +1,5 @@
+"""The train and predict commands."""
+
+import typer
+
+app = typer.Typer()

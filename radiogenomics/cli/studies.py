@@ -1,0 +1,5 @@
+"""The run and demo commands."""
+
+import typer
+
+app = typer.Typer()

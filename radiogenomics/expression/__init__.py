@@ -1,0 +1,1 @@
+"""Subtypes from gene expression."""

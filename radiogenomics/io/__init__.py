@@ -1,0 +1,1 @@
+"""Reading and writing: cases, images, tables, models and packaged assets."""

@@ -1,0 +1,1 @@
+"""Subtype models and their validation."""

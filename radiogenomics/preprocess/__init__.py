@@ -1,0 +1,1 @@
+"""Denoising, bias correction, registration and intensity matching."""

@@ -1,0 +1,64 @@
+"""The frame that every report shares."""
+
+import base64
+from dataclasses import dataclass
+from io import BytesIO
+from typing import TYPE_CHECKING, Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from radiogenomics import __version__
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+# Okabe and Ito's palette, which colour-blind readers can tell apart.
+CLASS_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#999999", "#f0e442")
+
+_TEMPLATES = Environment(
+    loader=PackageLoader("radiogenomics.report"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    body: Markup
+
+
+def render(template: str, **values: Any) -> Markup:
+    """Fill a template from report/templates. Every value is escaped."""
+    return Markup(_TEMPLATES.get_template(template).render(version=__version__, **values))
+
+
+def render_page(title: str, sections: list[Section], *, synthetic: bool = False) -> str:
+    """A page that needs no other file and no network."""
+    return str(render("page.html", title=title, sections=sections, synthetic=synthetic))
+
+
+def data_uri(content: bytes, media_type: str) -> str:
+    return f"data:{media_type};base64,{base64.b64encode(content).decode()}"
+
+
+def new_figure(width: float, height: float) -> "Figure":
+    """A figure of this size in inches. Dollar signs in users' text stay dollar signs."""
+    import matplotlib
+    from matplotlib.figure import Figure
+
+    matplotlib.rcParams["text.parse_math"] = False
+    return Figure(figsize=(width, height), layout="constrained")
+
+
+def figure_png(figure: "Figure") -> bytes:
+    buffer = BytesIO()
+    figure.savefig(buffer, format="png", dpi=130)
+    return buffer.getvalue()
+
+
+def figure_uri(figure: "Figure") -> str:
+    return data_uri(figure_png(figure), "image/png")

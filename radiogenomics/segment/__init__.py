@@ -1,0 +1,1 @@
+"""Brain extraction and tumour segmentation."""

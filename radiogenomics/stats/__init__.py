@@ -1,0 +1,1 @@
+"""Statistics shared by the imaging and expression sides."""

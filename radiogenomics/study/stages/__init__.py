@@ -1,0 +1,1 @@
+"""The cached steps that take one case from its scans to its features."""
