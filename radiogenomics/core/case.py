@@ -1,17 +1,27 @@
 """One imaging study: what was found for it, and what came of it."""
 
 from dataclasses import dataclass, field
+from datetime import date
 from pathlib import Path
 
 from radiogenomics.core.quality import Quality, Status
+from radiogenomics.core.regions import SEQUENCES
+from radiogenomics.core.studies import Study
 
 
 @dataclass(frozen=True)
 class Scan:
-    """Where one volume is stored: an image file, or the files of a DICOM series."""
+    """Where one volume is stored: an image file and its sidecars, or the files of a DICOM series."""
 
     paths: tuple[Path, ...]
     name: str  # stands for the scan in messages and results, so it must not identify the patient
+    channel: int | None = None  # its place on the fourth axis of a file that holds several sequences
+    dicom_series: str | None = None  # tells the series from the others in its folder
+
+    @property
+    def selector(self) -> str:
+        """Whatever besides the files' contents decides what is read."""
+        return "" if self.channel is None else f"channel {self.channel}"
 
 
 @dataclass(frozen=True)
@@ -23,8 +33,25 @@ class Case:
     scans: dict[str, Scan]
     mask: Scan | None = None
     site: str = ""
-    label_scheme: str | None = None  # where the data set itself tells it
+    label_scheme: str | None = None  # as the user or the data set itself tells it
     quality: Quality = field(default_factory=Quality)
+    failure: str | None = None  # why it cannot be processed, if that is plain before any image is read
+    # The rest may identify the patient, and is written to private/ only.
+    aliases: tuple[str, ...] = field(default=(), repr=False)
+    acquired: date | None = field(default=None, repr=False)
+    surgery: date | None = field(default=None, repr=False)
+
+    @property
+    def inputs(self) -> dict[str, Scan]:
+        return self.scans | ({"mask": self.mask} if self.mask else {})
+
+    @property
+    def missing_sequences(self) -> list[str]:
+        return [sequence for sequence in SEQUENCES if sequence not in self.scans]
+
+    @property
+    def study(self) -> Study:
+        return Study(self.case_id, self.patient_id, self.acquired, self.surgery, not self.missing_sequences)
 
 
 @dataclass(frozen=True)

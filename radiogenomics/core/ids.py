@@ -1,0 +1,58 @@
+"""When two spellings name the same case, patient or class."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+_BARCODE = re.compile(
+    r"tcga[-._]([a-z\d]{2})[-._]([a-z\d]{4})(?![a-z\d])(?:[-._](\d\d)(?!\d)(?![-._]\d\d[-._]\d{4}))?"
+)
+PRIMARY_TUMOUR, FIRST_NORMAL = 1, 10  # TCGA's sample type codes; from 10 on, none is a patient's tumour
+
+
+class Barcode(NamedTuple):
+    patient: str
+    sample_type: int | None
+
+    @property
+    def is_normal(self) -> bool:
+        return self.sample_type is not None and self.sample_type >= FIRST_NORMAL
+
+
+def parse_barcode(name: str) -> Barcode | None:
+    """A TCGA barcode cut at any level, written with dashes, dots or underscores."""
+    match = _BARCODE.match(name.casefold())
+    if not match:
+        return None
+    return Barcode(f"TCGA-{match[1]}-{match[2]}".upper(), int(match[3]) if match[3] else None)
+
+
+def id_key(name: str) -> str:
+    """Ids are text, so 007 is not 7. Letter case, a barcode's separators and a spreadsheet's 7.0 do not count."""
+    key = _folded(name)
+    return re.sub("[._]", "-", key) if _BARCODE.match(key) else key
+
+
+def class_key(label: str) -> str:
+    """Equal for `Proneural` and `proneural `, or `IDH-wt` and `IDH wt`, but not for `IDH+` and `IDH-`."""
+    return re.sub(r"(?<=\w)[\s_-]+(?=\w)", " ", _folded(label).removesuffix("."))
+
+
+def merge_spellings(labels: Iterable[str], preferred: Iterable[str] = ()) -> dict[str, str]:
+    """Map each label to its class's spelling: a preferred one, else the commonest."""
+    counts = Counter(labels)
+    spelling = {class_key(label): label for label in preferred}
+    for label in sorted(counts, key=lambda label: (-counts[label], len(label), label.isupper(), label)):
+        spelling.setdefault(class_key(label), label)
+    return {label: spelling[class_key(label)] for label in counts}
+
+
+def some(names: Sequence[str], shown: int = 5) -> str:
+    """The first few names, for a message."""
+    return ", ".join(names[:shown]) + (f" and {len(names) - shown} more" if len(names) > shown else "")
+
+
+def _folded(text: str) -> str:
+    return re.sub(r"^(-?\d+)\.0+$", r"\1", unicodedata.normalize("NFKC", text).strip().casefold())

@@ -1,0 +1,131 @@
+"""An extract folder, as the commands that use it see it."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Self
+
+import pandas as pd
+
+from radiogenomics.core.errors import InputError
+from radiogenomics.core.regions import SEQUENCES
+from radiogenomics.core.settings import Settings
+from radiogenomics.core.studies import Study, studies_left_out
+from radiogenomics.io import layout
+from radiogenomics.io.config import RUN_FILE, read_record, resolve_settings
+from radiogenomics.io.labels import Join
+from radiogenomics.io.review import read_decisions
+from radiogenomics.io.tables import date_column, find_column, optional_column, read_table, to_numbers
+
+
+@dataclass(frozen=True)
+class Extraction:
+    folder: Path
+    features: pd.DataFrame  # floats, indexed by case_id; failed cases have no row
+    cases: pd.DataFrame  # cases.csv as text, indexed by case_id, plus `decision`; empty text where missing
+    settings: Settings
+    record: dict[str, Any]  # run.toml's [record]: features_fingerprint, synthetic, ...
+    aliases: dict[str, list[str]] = field(repr=False)  # other names, maybe real ones: for joining only
+    studies: list[Study] = field(repr=False)  # empty if private/ is gone
+
+    @cached_property
+    def usable(self) -> list[str]:
+        """The cases that are ok or accepted, and not rejected. Only they may get a confident call."""
+        return [case_id for case_id in self.cases.index if not self._obstacle(case_id)]
+
+    @cached_property
+    def left_out(self) -> dict[str, str]:
+        """Why each case that is not trained on is not."""
+        rejected = set(self.cases.index[self.cases["decision"] == "reject"])
+        others = studies_left_out(study for study in self.studies if study.case_id not in rejected)
+        if not self.studies:
+            others = dict(self.cases.get("left_out", {}))
+        reasons = {case_id: self._obstacle(case_id) or others.get(case_id) for case_id in self.cases.index}
+        return {case_id: reason for case_id, reason in reasons.items() if reason}
+
+    @property
+    def training(self) -> list[str]:
+        """The usable cases that stand for their patient."""
+        return [case_id for case_id in self.cases.index if case_id not in self.left_out]
+
+    @property
+    def patients(self) -> dict[str, str]:
+        return dict(self.cases["patient_id"])
+
+    @property
+    def sites(self) -> dict[str, str]:
+        return dict(self.cases["site"])
+
+    def core_atlas(self, case_id: str) -> Path:
+        return layout.case_folder(self.folder, case_id) / "core_atlas.nii.gz"
+
+    def informed_by(self, join: Join) -> Self:
+        """Choose each patient's study anew, with the label table's patients and its `surgery_date`."""
+        surgery = surgery_dates(join)
+        studies = [
+            study._replace(
+                patient_id=join.patients.get(study.case_id, study.patient_id),
+                surgery=surgery.get(study.case_id) or study.surgery,
+            )
+            for study in self.studies
+        ]
+        return replace(self, studies=studies)
+
+    def _obstacle(self, case_id: str) -> str:
+        status, decision, reason = (self.cases.at[case_id, name] for name in ("status", "decision", "reason"))
+        if status == "failed" or case_id not in self.features.index:
+            return f"failed: {reason or 'it has no features'}"
+        if decision == "reject":
+            return "rejected in review.csv"
+        return f"awaits review: {reason}" if status == "review" and decision != "accept" else ""
+
+
+def surgery_dates(join: Join) -> dict[str, Any]:
+    """Each joined case's `surgery_date`, if the table has that column."""
+    column = optional_column(join.rows, "surgery_date")
+    return dict(zip(join.rows.index, date_column(join.rows, column), strict=True)) if column else {}
+
+
+def is_extraction(path: Path) -> bool:
+    """Whether extract has written to this folder, even if it was interrupted."""
+    tables = all((path / name).is_file() for name in (layout.CASES_FILE, layout.FEATURES_FILE, RUN_FILE))
+    return tables or (path / layout.UNFINISHED_FILE).exists()
+
+
+def read_extraction(folder: Path | str) -> Extraction:
+    """Read an extract folder, with the decisions that are in its review.csv now."""
+    folder = Path(folder)
+    if not is_extraction(folder):
+        raise InputError(f"{folder} is no extract folder: it lacks cases.csv, features.csv or {RUN_FILE}.")
+    if (folder / layout.UNFINISHED_FILE).exists():
+        raise InputError(f"extract has not finished in {folder}. Run it again; it goes on where it stopped.")
+    cases = _by_case(folder / layout.CASES_FILE).fillna("")
+    decisions = read_decisions(folder, list(cases.index))
+    cases["decision"] = [decisions.get(case_id, "") for case_id in cases.index]
+    aliases: dict[str, list[str]] = {}
+    if (folder / layout.KEY_FILE).is_file():
+        for case_id, alias in _by_case(folder / layout.KEY_FILE)["known_as"].dropna().items():
+            aliases.setdefault(case_id, []).append(alias)
+    return Extraction(
+        folder=folder,
+        features=to_numbers(_by_case(folder / layout.FEATURES_FILE)),
+        cases=cases,
+        settings=resolve_settings(folder / RUN_FILE),
+        record=read_record(folder),
+        aliases=aliases,
+        studies=_read_studies(folder / layout.SOURCES_FILE, cases),
+    )
+
+
+def _by_case(path: Path) -> pd.DataFrame:
+    table = read_table(path, ["case_id"])
+    return table.set_index(find_column(table, "case_id", path)).rename_axis("case_id")
+
+
+def _read_studies(path: Path, cases: pd.DataFrame) -> list[Study]:
+    if not path.is_file():
+        return []
+    sources = _by_case(path).reindex(cases.index)
+    dates = (date_column(sources, name) for name in ("date", "surgery_date"))
+    complete = sources[list(SEQUENCES)].notna().all(axis="columns")
+    return [Study(*row) for row in zip(cases.index, cases["patient_id"], *dates, complete, strict=True)]

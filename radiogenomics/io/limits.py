@@ -1,0 +1,24 @@
+"""The largest inputs that are read. Each is far above real use, and is checked before memory is spent."""
+
+import zipfile
+from pathlib import Path
+
+from radiogenomics.core.errors import InputError
+
+MB = 2**20
+
+MAX_VOXELS = 2**28  # one volume; 512 x 512 x 1024
+MAX_IMAGE_BYTES = 2048 * MB  # an image file once decompressed, or a series as float32
+MAX_TABLE_BYTES = 256 * MB  # once decompressed
+MAX_TABLE_CELLS = 25_000_000
+
+
+def enforce(name: str | Path, amount: float, limit: int, unit: str) -> None:
+    if amount > limit:
+        raise InputError(f"{name} is too large: it has more than the limit of {limit:,} {unit}.")
+
+
+def enforce_unzipped_size(path: Path, limit: int) -> None:
+    """zipfile never yields more than a member's declared size, so the directory can be trusted."""
+    with zipfile.ZipFile(path) as archive:
+        enforce(path, sum(member.file_size for member in archive.infolist()), limit, "bytes once unzipped")

@@ -1,0 +1,61 @@
+"""review.csv, where the user accepts or rejects cases."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from radiogenomics.core.cells import column_key
+from radiogenomics.core.errors import InputError
+from radiogenomics.core.ids import class_key, id_key
+from radiogenomics.io.layout import REVIEW_FILE
+from radiogenomics.io.rows import find_header, read_rows, write_records
+
+COLUMNS = ("case_id", "decision", "reason")
+_DECISIONS = {
+    **dict.fromkeys(("accept", "accepted", "yes", "y", "ok", "true", "keep", "include"), "accept"),
+    **dict.fromkeys(("reject", "rejected", "no", "n", "false", "drop", "exclude"), "reject"),
+    "": "",
+}
+
+
+def read_decisions(folder: Path, case_ids: Sequence[str]) -> dict[str, str]:
+    """`accept` or `reject`, for each of these cases that has a decision."""
+    path, decisions = folder / REVIEW_FILE, dict[str, str]()
+    known = {id_key(case_id): case_id for case_id in case_ids}
+    for row in _read(path):
+        name, decision = row["case_id"], _DECISIONS.get(class_key(row["decision"]))
+        if decision is None:
+            raise InputError(f"{path}: {name} has the decision {row['decision']!r}. Write accept or reject.")
+        case_id = known.get(id_key(name))
+        if decision and case_id and decisions.setdefault(case_id, decision) != decision:
+            raise InputError(f"{path} both accepts and rejects {name}.")
+    return decisions
+
+
+def update_review(folder: Path, doubts: Mapping[str, str]) -> None:
+    """List the doubtful cases with their reasons. Whatever the user typed stays."""
+    path = folder / REVIEW_FILE
+    before = _read(path)
+    pending = {id_key(case_id): (case_id, reason) for case_id, reason in doubts.items()}
+    rows = []
+    for row in before:
+        if doubt := pending.pop(id_key(row["case_id"]), None):
+            rows.append(row | {"reason": doubt[1]})
+        elif any(cell for column, cell in row.items() if column not in ("case_id", "reason")):
+            rows.append(row)
+    rows += [{"case_id": case_id, "reason": reason} for case_id, reason in pending.values()]
+    if rows != before or not path.exists():
+        write_records(path, rows, COLUMNS)
+
+
+def _read(path: Path) -> list[dict[str, str]]:
+    rows = read_rows(path, COLUMNS)[0] if path.is_file() else []
+    if not rows:
+        return []
+    start = find_header(rows, COLUMNS)
+    ours = {column_key(column): column for column in COLUMNS}
+    width = max(map(len, rows[start:]))
+    header, *body = (row + [""] * (width - len(row)) for row in rows[start:])
+    header = [ours.get(column_key(name), name or f"column {n}") for n, name in enumerate(header, 1)]
+    if not {"case_id", "decision"} <= set(header):
+        raise InputError(f"{path} needs the columns case_id and decision.")
+    return [dict(zip(header, row, strict=True)) for row in body]

@@ -1,0 +1,185 @@
+"""Table files as rows of text. Needs no pandas, so commands that only write tables start sooner."""
+
+import csv
+import gzip
+import io
+import math
+import re
+import zipfile
+import zlib
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import datetime, time
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from radiogenomics.core.cells import NUMBER, clean_cell, column_key, escape_cell
+from radiogenomics.core.errors import InputError
+from radiogenomics.io import limits
+from radiogenomics.io.atomic import replacing
+
+Row = list[str]
+
+SEPARATORS = ("\t", ";", ",", "|")
+HEAD_ROWS = 60  # separator and header are judged on these
+_WORKBOOK, _OLD_WORKBOOK, _GZIP = b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"\x1f\x8b"
+
+
+def read_rows(path: Path, expected: Iterable[str] = ()) -> tuple[list[Row], str]:
+    """A table file's rows that are not empty, and its separator (empty for a workbook).
+
+    Of several sheets, the largest with a column named in `expected` is read; failing that, the largest.
+    """
+    try:
+        with path.open("rb") as stream:
+            magic = stream.read(4)
+        if magic == _OLD_WORKBOOK:
+            raise InputError(f"{path} is an .xls or password-protected workbook. Save it as .xlsx or CSV.")
+        if magic == _WORKBOOK:
+            keys = {column_key(name) for name in expected}
+            sheets = _read_sheets(path)
+            return max(sheets, key=lambda rows: (_row_naming(rows, keys) is not None, _size(rows))), ""
+        text = decode(_read_bytes(path, compressed=magic.startswith(_GZIP)))
+        lines = io.StringIO(text, newline="")
+        separator = find_separator(list(islice(lines, HEAD_ROWS)))
+        lines.seek(0)
+        reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+        rows = _cleaned(reader)
+        if any(cell.count("\n") > 1 and cell.count(separator) > 2 for cell in rows[-1:] and rows[-1][-1:]):
+            raise InputError(f'{path} has a quotation mark (") that is never closed.')
+        return [row for row in rows if not row[0].startswith(("```", "sep="))], separator
+    except (OSError, EOFError, csv.Error, zipfile.BadZipFile, zlib.error) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise InputError(f"{path} cannot be read as a table: {cause}.") from error
+
+
+def decode(content: bytes) -> str:
+    """Text as editors and spreadsheets save it: UTF-8, UTF-16 with its byte order mark, or Windows-1252."""
+    from bs4.dammit import UnicodeDammit
+
+    return UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+
+
+def find_separator(lines: Sequence[str]) -> str:
+    """The separator that splits most of these lines, and most of them into the same number of cells."""
+
+    def evidence(separator: str) -> int:
+        unquoted = (re.sub(r'"[^"]*"', "", line) for line in lines)
+        widths = Counter(line.count(separator) for line in unquoted if separator in line)
+        return widths.total() + max(widths.values(), default=0)
+
+    best = max(SEPARATORS, key=evidence)
+    return best if evidence(best) else ","
+
+
+def find_header(rows: Sequence[Row], expected: Iterable[str] = ()) -> int:
+    """The index of the header, below any title, export details, comments or group names.
+
+    It is the first row that names an expected column, or else all the columns that usually hold a value.
+    """
+    head = rows[:HEAD_ROWS]
+    named = _row_naming(head, {column_key(name) for name in expected})
+    if named is not None:
+        return named
+    body = head[len(head) // 2 :]
+    uses = Counter(column for row in body for column, cell in enumerate(row) if cell)
+    usual = {column for column, count in uses.items() if 2 * count > len(body)} - {0}
+    names = [len(set(row) - {""}) + (not row[0]) for row in head]  # the column of ids may have no name
+    for index, row in enumerate(head):
+        following = head[index + 1] if index + 1 < len(head) else []
+        if row[0].startswith("#") and following and not any(map(NUMBER.fullmatch, following)):
+            continue
+        shift = len(following) == len(row) + 1 and bool(following[-1])  # R names no column of row names
+        filled = {column + step for column, cell in enumerate(row) if cell for step in (0, shift)}
+        if usual <= filled and names[index] > 0.6 * max(names) and not row[0].endswith(":"):
+            return index
+    return next(index for index, count in enumerate(names) if count > 0.6 * max(names))
+
+
+def write_rows(path: Path, columns: Sequence[str], rows: Iterable[Iterable[Any]]) -> None:
+    """Write a CSV atomically. None and NaN are empty, and no text can run as a formula."""
+    with replacing(path) as partial, partial.open("w", encoding="utf-8", errors="replace", newline="") as out:
+        writer = csv.writer(out, lineterminator="\n")
+        writer.writerow(map(_written, columns))
+        writer.writerows(map(_written, row) for row in rows)
+
+
+def write_records(path: Path, records: Sequence[Mapping[str, Any]], first: Sequence[str] = ()) -> None:
+    """Write one row per mapping, under the `first` columns and then all others in order of appearance."""
+    columns = list(dict.fromkeys([*first, *(key for record in records for key in record)]))
+    write_rows(path, columns, ([record.get(column) for column in columns] for record in records))
+
+
+def _written(value: Any) -> str:
+    if isinstance(value, float):
+        return "" if math.isnan(value) else repr(float(value))
+    if isinstance(value, bool):
+        return str(value).lower()
+    return "" if value is None else escape_cell(str(value).replace("\r", "\n"))
+
+
+def _read_bytes(path: Path, *, compressed: bool) -> bytes:
+    limits.enforce(path, path.stat().st_size, limits.MAX_TABLE_BYTES, "bytes")
+    chunks, size, cells = [], 0, Counter[str]()
+    with gzip.open(path) if compressed else path.open("rb") as stream:
+        while chunk := stream.read(4 * limits.MB):
+            chunks.append(chunk)
+            size += len(chunk)
+            limits.enforce(path, size, limits.MAX_TABLE_BYTES, "bytes once decompressed")
+            cells.update({mark: chunk.count(mark.encode()) for mark in (*SEPARATORS, "\n", "\r")})
+            limits.enforce(path, max(cells.values()), limits.MAX_TABLE_CELLS, "cells")
+    return b"".join(chunks)
+
+
+def _read_sheets(path: Path) -> list[list[Row]]:
+    from openpyxl import load_workbook
+
+    limits.enforce_unzipped_size(path, limits.MAX_TABLE_BYTES)
+    sheets, cells = [], 0
+    try:
+        with path.open("rb") as stream:
+            for sheet in load_workbook(stream, read_only=True, data_only=True).worksheets:
+                sheet.reset_dimensions()  # the declared ones are often wrong
+                rows = []
+                for row in sheet.iter_rows():
+                    cells += len(row) + 1
+                    limits.enforce(path, cells, limits.MAX_TABLE_CELLS, "cells")
+                    rows += _cleaned([[_shown(cell) for cell in row]])
+                width = max(map(len, rows), default=0)
+                limits.enforce(path, width * len(rows), limits.MAX_TABLE_CELLS, "cells")
+                sheets.append([row + [""] * (width - len(row)) for row in rows])
+    except InputError:
+        raise
+    except (KeyError, ValueError, TypeError, SyntaxError) as error:  # XML faults are SyntaxErrors
+        raise InputError(f"{path} cannot be read as an .xlsx workbook: {error}.") from error
+    return sheets or [[]]
+
+
+def _shown(cell: Any) -> str:
+    """A workbook's cell as text. An id that is shown as 007 keeps its zeros."""
+    value = cell.value
+    if isinstance(value, datetime) and value.time() == time():
+        return value.date().isoformat()
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, int) and re.fullmatch("00+", cell.number_format):
+        return str(value).zfill(len(cell.number_format))
+    return "" if value is None else str(value)
+
+
+def _cleaned(rows: Iterable[Row]) -> list[Row]:
+    return [cells for row in rows if any(cells := [clean_cell(cell) for cell in row])]
+
+
+def _row_naming(rows: Sequence[Row], keys: set[str]) -> int | None:
+    for index, row in enumerate(rows[:HEAD_ROWS] if keys else ()):
+        # A title or a group name may be the column's name too, but it stands nearly alone in its row.
+        full = all(2 * len(set(row) - {""}) + (not row[0]) > sum(map(bool, r)) for r in rows[index:][:3])
+        if full and not row[0].startswith("#") and not keys.isdisjoint(map(column_key, row)):
+            return index
+    return None
+
+
+def _size(rows: list[Row]) -> int:
+    return sum(map(len, rows))
