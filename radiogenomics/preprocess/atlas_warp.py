@@ -1,0 +1,118 @@
+"""Registering a patient's brain to the atlas, and carrying labels between the two."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from radiogenomics.core.image import Grid, Image, LabelMap, bounding_box
+from radiogenomics.preprocess.deformable import demons, regrid
+from radiogenomics.preprocess.linear import AFFINE, SIMILARITY, Level, sample_points, search
+from radiogenomics.preprocess.resample import resample, sample
+from radiogenomics.preprocess.separable import coarsen, smooth
+
+# In order of likeness to the template's contrast.
+SEQUENCE_ORDER = ("T1", "T1Gd", "T2", "FLAIR")
+LEAST_CORRELATION = 0.55
+
+
+@dataclass(frozen=True)
+class AtlasWarp:
+    """A patient's point p lies at matrix @ (p + displacement(p)) in the atlas."""
+
+    matrix: np.ndarray
+    displacement: np.ndarray  # (3, ...) in world millimetres
+    grid: Grid  # of the displacement; its axes are parallel to the working grid's
+    correlation: float  # of the patient's normal brain with the warped template
+
+    def to_atlas(self, points: np.ndarray) -> np.ndarray:
+        """Where world points of the patient, shaped (n, 3), lie in the atlas's world."""
+        return (points + self._displacement_at(points)) @ self.matrix[:3, :3].T + self.matrix[:3, 3]
+
+    def to_patient(self, points: np.ndarray) -> np.ndarray:
+        """The inverse of `to_atlas`, by damped fixed-point iteration."""
+        inverse = np.linalg.inv(self.matrix)
+        goal = points @ inverse[:3, :3].T + inverse[:3, 3]
+        found = goal.copy()
+        for _ in range(12):
+            found += 0.6 * (goal - found - self._displacement_at(found))
+        return found
+
+    def pull(self, atlas_maps: list[LabelMap], grid: Grid) -> list[LabelMap]:
+        """Label maps that share a grid in the atlas's world, on the patient's working grid or a crop of it."""
+        to_map = np.linalg.inv(atlas_maps[0].affine) @ self.matrix @ self.grid.affine
+        moved = np.tensordot(np.linalg.inv(self.grid.affine[:3, :3]), self.displacement, 1) + np.indices(
+            self.grid.shape
+        )
+        coarse = (np.tensordot(to_map[:3, :3], moved, 1) + to_map[:3, 3, None, None, None]).astype(np.float32)
+        flat = np.zeros(grid.shape, np.int32)
+        for positions, size in zip(coarse, atlas_maps[0].data.shape, strict=True):
+            flat *= size
+            flat += regrid(np.clip(positions, 0, size - 1) + 0.5, self.grid, grid).astype(np.int32)
+        return [
+            LabelMap(np.ascontiguousarray(labels.data).ravel().take(flat), grid.affine)
+            for labels in atlas_maps
+        ]
+
+    def push(self, mask: LabelMap, atlas_grid: Grid) -> LabelMap:
+        """A patient's mask on the atlas grid."""
+        pushed = np.zeros(atlas_grid.shape, np.uint8)
+        if mask.data.any():
+            mask = mask.crop(bounding_box(mask.data, 2))
+            reach = atlas_grid.to_indices(self.to_atlas(mask.grid.to_world(np.argwhere(mask.data)[::5])))
+            low = np.clip(reach.min(axis=0) - 3, 0, atlas_grid.shape).astype(int)
+            high = np.clip(reach.max(axis=0) + 4, 0, atlas_grid.shape).astype(int)
+            voxels = np.indices(high - low).reshape(3, -1).T + low
+            places = mask.grid.to_indices(self.to_patient(atlas_grid.to_world(voxels))).T
+            pushed[tuple(voxels.T)] = sample(np.pad(mask.data, 1), places + 1) >= 0.5
+        return LabelMap(pushed, atlas_grid.affine)
+
+    def _displacement_at(self, points: np.ndarray) -> np.ndarray:
+        indices = self.grid.to_indices(points).T
+        return np.stack([sample(component, indices) for component in self.displacement], axis=1)
+
+
+def register_to_atlas(
+    images: dict[str, Image], brain: LabelMap, tumour: np.ndarray, template: Image
+) -> AtlasWarp:
+    """Register a stripped brain to the template, taking no account of the tumour or of what was not scanned."""
+    sequence = next(name for name in SEQUENCE_ORDER if name in images)
+    image = images[sequence]
+    unknown = tumour | (brain.mask() & (image.data <= 0))
+    fixed = coarsen(image, 2)
+    inside = coarsen(image.with_data(brain.data), 2).data
+    weight = fixed.with_data(np.clip(1 - 3 * smooth(coarsen(image.with_data(unknown), 2).data, 1.0), 0, 1))
+    normal = (inside > 0.9) & (weight.data > 0.5)
+    fixed = _with_template_contrast(fixed, inside, normal, template, inverted=sequence == "T2")
+    template = template.with_data(template.data / template.data.max())
+    region = fixed.with_data((smooth(inside, 2.0) > 0.1) & (weight.data > 0.5))
+
+    def register(thorough: bool) -> AtlasWarp:
+        points = sample_points(region, 12_000)
+        centre = sample_points(template, 2000).mean(axis=0)
+        fit = search(Level(fixed, template, points[:2500], 7), centre, SIMILARITY, thorough=thorough)
+        matrix = Level(fixed, template, points, 4).optimise(fit.matrix, AFFINE).matrix
+        moving = resample(template, fixed.grid, matrix)
+        field, grid = demons(fixed, moving, weight)
+        warped = sample(
+            coarsen(moving, 3).data, np.indices(grid.shape) + field / grid.spacing[:, None, None, None]
+        )
+        judged = coarsen(fixed.with_data(normal), 3).data > 0.95
+        correlation = np.corrcoef(warped[judged], coarsen(fixed, 3).data[judged])[0, 1]
+        directions = grid.affine[:3, :3] / grid.spacing
+        return AtlasWarp(
+            matrix, np.tensordot(directions, field, 1).astype(np.float32), grid, float(correlation)
+        )
+
+    warp = register(thorough=False)
+    return warp if warp.correlation >= LEAST_CORRELATION else register(thorough=True)
+
+
+def _with_template_contrast(
+    image: Image, inside: np.ndarray, normal: np.ndarray, template: Image, inverted: bool
+) -> Image:
+    """Give the brain the template's histogram, scaled to one. T2 is turned over first."""
+    levels = np.linspace(0.5, 99.5, 34)
+    values = image.data / np.maximum(inside, 0.05) * (-1 if inverted else 1)
+    targets = np.percentile(template.data[smooth((template.data > 0).astype(np.float32), 1.0) > 0.85], levels)
+    matched = np.interp(values, np.percentile(values[normal], levels), targets / template.data.max())
+    return image.with_data((matched * inside).astype(np.float32))

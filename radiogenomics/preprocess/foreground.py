@@ -1,0 +1,51 @@
+"""Telling a head from its background, and a stripped brain from a head."""
+
+import numpy as np
+
+from radiogenomics.core.errors import InputError
+from radiogenomics.core.image import Image, bounding_box
+from radiogenomics.preprocess.separable import coarsen
+
+MARGIN_MM = 6.0
+LARGEST_BRAIN_ML = 2300.0
+# Bone and air are dark on every sequence. They fill more than this share of a head, and less of a brain.
+DARK_SHARE_OF_A_HEAD = 0.1
+
+
+def clean(image: Image, name: str) -> Image:
+    """Crop to the content, in canonical axes, with zero for background and NaN and all else positive."""
+    data = image.data
+    corners = data[:: max(data.shape[0] - 1, 1), :: max(data.shape[1] - 1, 1), :: max(data.shape[2] - 1, 1)]
+    # Padding is usually zero, but a standardised image or a scanner's own mask uses another constant.
+    padding = np.median(np.nan_to_num(corners))
+    if np.mean(data[::3, ::3, ::3] == padding) < 0.2:
+        padding = 0
+    content = (data != padding) & np.isfinite(data)
+    if not content.any():
+        raise InputError(f"{name} is blank: every voxel has the same value.")
+    box = bounding_box(content, np.ceil(MARGIN_MM / image.grid.spacing))
+    cropped = image.crop(box)
+    data, content = cropped.data, content[box]
+    low, lower, high = np.percentile(data[content][:: 1 + content.size // 200_000], [0.1, 5, 99])
+    if low == high:
+        raise InputError(f"{name} has no contrast: nearly every voxel has the value {high:g}.")
+    offset = low if lower < 0 else 0
+    floor = (high - offset) * 1e-4
+    data = np.where(content, np.maximum(data - np.float32(offset), np.float32(floor)), np.float32(0))
+    return cropped.with_data(data).canonical()
+
+
+def tissue_threshold(data: np.ndarray) -> float:
+    """A level between the noise in the air and any tissue."""
+    values = data[data > 0]
+    return 0.3 * float(np.median(values[values > values.mean() / 2]))
+
+
+def is_stripped(image: Image) -> bool:
+    """Whether a cleaned image holds a brain alone: no more than a brain's volume, and no dark skull in it."""
+    content = image.data > 0
+    if np.count_nonzero(content) * image.grid.voxel_ml > LARGEST_BRAIN_ML or content.mean() > 0.8:
+        return False
+    inside = coarsen(image.with_data(content), 3).data > 0.9
+    values = coarsen(image, 3).data[inside]
+    return bool(inside.any() and np.mean(values < tissue_threshold(values)) < DARK_SHARE_OF_A_HEAD)
