@@ -1,0 +1,1 @@
+"""The ways in which a signature turns a sample's values into a call."""

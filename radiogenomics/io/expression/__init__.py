@@ -1,0 +1,1 @@
+"""Expression matrices, gene sets and signatures as files."""
