@@ -75,7 +75,7 @@ def possible_number(cell: str) -> bool:
 
 
 def possible_dates(text: str) -> dict[str, date]:
-    """The date that a cell spells, by the order of its parts: `ymd`, `dmy`, `mdy`, or `any` if that is moot."""
+    """The dates that a cell may spell: under `dmy` and `mdy`, or under `any` where the order is plain."""
     text = re.sub(r"[T ]\d{1,2}:\d\d.*", "", plain_digits(text)).lower()
     if re.fullmatch(r"[2-6]\d{4}(\.\d+)?", text):  # a spreadsheet's day count
         return {"any": date(1899, 12, 30) + timedelta(int(float(text)))}

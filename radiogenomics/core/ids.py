@@ -30,7 +30,7 @@ def parse_barcode(name: str) -> Barcode | None:
 
 
 def id_key(name: str) -> str:
-    """Ids are text, so 007 is not 7. Letter case, a barcode's separators and a spreadsheet's 7.0 do not count."""
+    """Ids are text: 007 is not 7. Case, a barcode's separators and a spreadsheet's 7.0 do not count."""
     key = _folded(name)
     return re.sub("[._]", "-", key) if _BARCODE.match(key) else key
 

@@ -1,0 +1,1 @@
+"""One module per image format. io.images is the only way in."""
