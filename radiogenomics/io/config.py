@@ -13,6 +13,7 @@ from radiogenomics import __version__
 from radiogenomics.core.errors import InputError
 from radiogenomics.core.settings import Settings
 from radiogenomics.io.atomic import write_text
+from radiogenomics.io.pyradiomics import inline_parameters
 
 Config = Settings | Path | str | None
 
@@ -41,10 +42,11 @@ def resolve_settings(config: Config = None, **options: Any) -> Settings:
         elif option is not None:
             values[name] = option
     try:
-        return Settings.model_validate(values)
+        settings = Settings.model_validate(values)
     except ValidationError as error:
         faults = [f"{'.'.join(map(str, e['loc']))} = {e['input']!r}: {e['msg']}" for e in error.errors()]
         raise InputError(f"{source} cannot be used. " + "; ".join(faults)) from error
+    return inline_parameters(settings, Path(config).parent if isinstance(config, str | Path) else Path())
 
 
 def write_run_file(folder: Path, settings: Settings, command: str, **record: Any) -> None:

@@ -1,0 +1,117 @@
+"""Turn a checkpoint into the ONNX file that the package ships.
+
+python -m pipelines.segmentation.export tumour all.pt radiogenomics/assets/networks/tumour.onnx
+"""
+
+import argparse
+from pathlib import Path
+
+import numpy as np
+import onnx
+import torch
+from onnx import TensorProto, helper, numpy_helper
+from torch import nn
+from torch.nn.utils.fusion import fuse_conv_bn_eval
+
+from pipelines.segmentation.fitting import load_weights
+from pipelines.segmentation.train_brain import brain_network
+from pipelines.segmentation.train_tumour import tumour_network
+from pipelines.segmentation.unet import UNet
+from radiogenomics.io.atomic import write_bytes
+from radiogenomics.segment.inputs import fold, unfold
+from radiogenomics.segment.network import Network
+
+
+class Graph:
+    """Writes the U-Net with its first axis as the batch axis, and each 3D convolution as a sum of 2D ones.
+
+    onnxruntime has vectorised kernels for 2D convolutions only.
+    """
+
+    def __init__(self) -> None:
+        self.nodes: list[onnx.NodeProto] = []
+        self.constants: list[TensorProto] = []
+
+    def node(self, kind: str, *inputs: str, **attributes: object) -> str:
+        self.nodes.append(helper.make_node(kind, inputs, [f"n{len(self.nodes)}"], **attributes))
+        return self.nodes[-1].output[0]
+
+    def constant(self, values: object, dtype: type = np.int64) -> str:
+        self.constants.append(numpy_helper.from_array(np.array(values, dtype), f"c{len(self.constants)}"))
+        return self.constants[-1].name
+
+    def slices(self, source: str, start: int, stop: int = 2**31, step: int = 1) -> str:
+        return self.node("Slice", source, *(self.constant([value]) for value in (start, stop, 0, step)))
+
+    def convolve(self, source: str, layer: nn.Conv3d) -> str:
+        weights, size, stride = layer.weight.detach().numpy(), layer.kernel_size[0], layer.stride[0]
+        parts = [source]
+        if size == 3:
+            padded = self.node("Pad", source, self.constant([1, 0, 0, 0, 1, 0, 0, 0]))
+            parts = [self.slices(padded, 0, -2), source, self.slices(padded, 2)]
+        elif stride == 2:
+            parts = [self.slices(source, start, step=2) for start in (0, 1)]
+        total = None
+        for depth, part in enumerate(parts):
+            # Stored at half precision; onnxruntime widens them once, on loading.
+            kernel = self.node("Cast", self.constant(weights[:, :, depth], np.float16), to=TensorProto.FLOAT)
+            bias = [self.constant(layer.bias.detach().numpy(), np.float32)] if depth == 0 else []
+            term = self.node("Conv", part, kernel, *bias, pads=[layer.padding[0]] * 4, strides=[stride] * 2)
+            total = self.node("Add", term, total) if total else term
+        return total
+
+    def block(self, source: str, block: nn.Sequential) -> str:
+        return self.node("Relu", self.convolve(source, fuse_conv_bn_eval(block[0], block[1])))
+
+    def double(self, source: str) -> str:
+        scales = self.constant([2, 1, 2, 2], np.float32)
+        return self.node(
+            "Resize", source, "", scales, coordinate_transformation_mode="asymmetric", nearest_mode="floor"
+        )
+
+
+def to_onnx(network: UNet) -> bytes:
+    graph = Graph()
+    images = graph.node("Transpose", "images", perm=[1, 0, 2, 3])
+    levels = [graph.block(images, network.stem)]
+    for down, encode in zip(network.down, network.encode, strict=True):
+        lower = graph.block(levels[-1], down)
+        levels.append(graph.node("Add", lower, graph.block(graph.block(lower, encode[0]), encode[1])))
+    features = levels.pop()
+    for narrow, decode in zip(network.narrow[::-1], network.decode[::-1], strict=True):
+        features = graph.block(
+            graph.node("Add", levels.pop(), graph.double(graph.block(features, narrow))), decode
+        )
+    features = graph.block(graph.node("Concat", features, images, axis=1), network.head[0])
+    chances = graph.node(
+        "Transpose", graph.node("Sigmoid", graph.convolve(features, network.head[1])), perm=[1, 0, 2, 3]
+    )
+    ends = [
+        [helper.make_tensor_value_info(name, TensorProto.FLOAT, [count, "x", "y", "z"])]
+        for name, count in (("images", network.stem[0].in_channels), (chances, network.head[1].out_channels))
+    ]
+    content = helper.make_graph(graph.nodes, "unet", *ends, graph.constants)
+    return helper.make_model(
+        content, opset_imports=[helper.make_opsetid("", 17)], ir_version=8
+    ).SerializeToString()
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("network", choices=["brain", "tumour"])
+    parser.add_argument("checkpoint", type=Path)
+    parser.add_argument("onnx", type=Path)
+    arguments = parser.parse_args()
+
+    network = brain_network() if arguments.network == "brain" else tumour_network()
+    load_weights(network, arguments.checkpoint)
+    model = to_onnx(network.eval())
+    channels = np.random.default_rng(0).random((network.stem[0].in_channels // 8, 48, 32, 64), np.float32)
+    with torch.no_grad():
+        expected = unfold(network(torch.from_numpy(fold(channels))[None]).sigmoid()[0].numpy())
+    np.testing.assert_allclose(Network(model)(channels), expected, atol=0.01)
+    write_bytes(arguments.onnx, model)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,69 @@
+"""Checks that aligned scans and their mask are what they are said to be."""
+
+import numpy as np
+
+from radiogenomics.core.errors import InputError
+from radiogenomics.core.image import Image, LabelMap, bounding_box
+from radiogenomics.core.quality import Quality
+from radiogenomics.core.regions import ED, ET, NET
+from radiogenomics.preprocess.separable import smooth
+
+USUAL_BRAIN_ML = (800, 2200)
+SMALLEST_BRAIN_ML = 100
+LEAST_ENHANCEMENT = -0.15
+
+
+def check_brain(brain: LabelMap, quality: Quality) -> None:
+    volume = np.count_nonzero(brain.data) * brain.grid.voxel_ml
+    quality.measures["brain_ml"] = round(volume, 1)
+    if volume < SMALLEST_BRAIN_ML:
+        raise InputError(f"Only {volume:.0f} ml of brain was found. Check the scans and their voxel sizes.")
+    if not USUAL_BRAIN_ML[0] <= volume <= USUAL_BRAIN_ML[1]:
+        quality.doubts.append(
+            f"the brain measures {volume:.0f} ml, outside the usual {USUAL_BRAIN_ML[0]} to {USUAL_BRAIN_ML[1]}"
+        )
+
+
+def check_contrast_agent(images: dict[str, Image], brain: LabelMap, quality: Quality) -> None:
+    """Vessels and tumour give the T1-Gd a tail of bright voxels that the T1 lacks.
+
+    The score is the difference of the two tails over their sum: from 1 down to -1 for swapped scans.
+    """
+    if not {"T1", "T1Gd"} <= images.keys():
+        return
+    thinned = (slice(None, None, 2),) * 3
+    deep = smooth(brain.data[thinned].astype(np.float32), 2 / brain.grid.spacing) > 0.95
+    plain, enhanced = (images[name].data[thinned][deep] for name in ("T1", "T1Gd"))
+    both = (plain > 0) & (enhanced > 0)
+    if np.count_nonzero(both) < 1000:
+        return
+    plain, enhanced = (values[both] / np.median(values[both]) for values in (plain, enhanced))
+    if np.abs(enhanced - plain).mean() < 1e-4:
+        quality.doubts.append("T1 and T1Gd are the same scan")
+        return
+    gained, lost = (
+        np.percentile(a - np.maximum(b, 1), 99.9) for a, b in ((enhanced, plain), (plain, enhanced))
+    )
+    score = float((gained - lost) / max(abs(gained) + abs(lost), 0.1))
+    quality.measures["enhancement"] = round(score, 3)
+    if score < LEAST_ENHANCEMENT:
+        quality.doubts.append("T1 enhances more than T1Gd, so the two may be swapped")
+
+
+def check_labels(images: dict[str, Image], labels: LabelMap, quality: Quality) -> None:
+    """A mask read with the wrong label scheme has an ET that does not enhance, or its oedema on the inside."""
+    box = bounding_box(labels.data, 2)
+    tumour = labels.data[box]
+    sizable = [
+        label for label in (NET, ED, ET) if np.count_nonzero(tumour == label) * labels.grid.voxel_ml > 0.5
+    ]
+    if ET not in sizable:
+        return
+    advice = "check the mask and --label-scheme"
+    if "T1Gd" in images:
+        brightness = {label: np.median(images["T1Gd"].data[box][tumour == label]) for label in sizable}
+        if brightness[ET] < max(brightness.values()):
+            quality.doubts.append(f"the mask's ET is not its brightest region on T1Gd: {advice}")
+    surface = tumour[(tumour > 0) & (smooth((tumour > 0).astype(np.float32), 1.0) < 0.85)]
+    if ED in sizable and np.mean(surface == ED) < 0.05 and np.mean(surface == NET) > 0.5:
+        quality.doubts.append(f"the mask's oedema lies inside its core: {advice}")

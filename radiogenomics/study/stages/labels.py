@@ -1,0 +1,113 @@
+"""The second stage: the tumour mask, corrected, supplied or found, on the grid of the T1-Gd as it was given."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from nibabel.orientations import aff2axcodes
+
+from radiogenomics.core.case import Case, Scan
+from radiogenomics.core.errors import InputError
+from radiogenomics.core.image import Grid, LabelMap, bounding_box
+from radiogenomics.core.quality import Quality
+from radiogenomics.core.regions import ET, NET, REGIONS
+from radiogenomics.io.masks import read_mask
+from radiogenomics.preprocess.resample import resample, resample_labels, sample
+from radiogenomics.study.stages.cache import Arrays
+from radiogenomics.study.stages.plan import Plan
+from radiogenomics.study.stages.prepare import Prepared
+
+LEAST_CONFIDENCE = 0.86
+WITHOUT_ENHANCEMENT = ("ED", "TC", "WT")
+
+
+@dataclass(frozen=True)
+class Tumour:
+    labels: LabelMap
+    known_regions: tuple[str, ...]
+
+    def pack(self) -> Arrays:
+        where = np.flatnonzero(self.labels.data)
+        return {
+            "where": where.astype(np.int32),
+            "labels": self.labels.data.flat[where],
+            "known": np.array(self.known_regions),
+        }
+
+    @classmethod
+    def unpack(cls, arrays: Arrays, grid: Grid) -> Self:
+        labels = np.zeros(grid.shape, np.uint8)
+        labels.flat[arrays["where"]] = arrays["labels"]
+        return cls(LabelMap(labels, grid.affine), tuple(arrays["known"].tolist()))
+
+
+def find_tumour(case: Case, plan: Plan, prepared: Prepared, quality: Quality) -> Tumour:
+    if plan.mask is None:
+        return _segment(prepared, quality)
+    mask = read_mask(plan.mask, "brats" if plan.mask_source == "corrected" else case.label_scheme, quality)
+    labels = _place(mask.labels, plan.mask, prepared, quality)
+    known = mask.known_regions
+    if plan.mask_source == "corrected":
+        # An edit does not turn a region that the original left undefined into an empty one.
+        if "T1Gd" not in prepared.images and not labels.mask([ET]).any():
+            known = WITHOUT_ENHANCEMENT
+        if case.mask and not labels.mask([NET, ET]).any():
+            known = read_mask(case.mask, case.label_scheme, Quality()).known_regions
+    return Tumour(labels, known)
+
+
+def _segment(prepared: Prepared, quality: Quality) -> Tumour:
+    # onnxruntime takes a while to load, and stripped cases with a mask never need it.
+    from radiogenomics.io.networks import load_network
+    from radiogenomics.segment.tumour import segment_tumour
+
+    grid = prepared.brain.grid.with_spacing(1)
+    images = {name: resample(image, grid) for name, image in prepared.images.items()}
+    found = segment_tumour(images, resample_labels(prepared.brain, grid), load_network("tumour"))
+    quality.measures["segmentation_confidence"] = round(found.confidence, 3)
+    if found.labels.data.any() and found.confidence < LEAST_CONFIDENCE:
+        quality.doubts.append(
+            f"the segmentation is doubtful (confidence {found.confidence:.2f}, below {LEAST_CONFIDENCE})"
+        )
+    known = tuple(REGIONS) if "T1Gd" in images else WITHOUT_ENHANCEMENT
+    return Tumour(resample_labels(found.labels, prepared.anchor_grid), known)
+
+
+def _place(labels: LabelMap, scan: Scan, prepared: Prepared, quality: Quality) -> LabelMap:
+    """Bring a mask to the anchor's grid. One that was drawn on another scan's grid moves with that scan."""
+    if not labels.data.any():
+        return resample_labels(labels, prepared.anchor_grid)
+    owner = next(
+        (name for name, grid in prepared.given_grids.items() if _same_voxels(grid, labels.grid)), None
+    )
+    to_mask = prepared.to_scans[owner] if owner else np.eye(4)
+    drawn = labels.crop(bounding_box(labels.data, 1))
+    points = Grid(drawn.data.shape, np.linalg.inv(to_mask) @ drawn.affine).to_world(np.argwhere(drawn.data))
+    inside = np.mean(
+        sample(np.pad(prepared.brain.data, 1), prepared.brain.grid.to_indices(points).T + 1) > 0.5
+    )
+    quality.measures["mask_in_brain"] = round(float(inside), 3)
+    if inside < 0.5:
+        raise InputError(
+            f"{scan.name} puts {1 - inside:.0%} of the tumour outside the brain. "
+            f"The mask has {_describe(labels.grid)}; the image has {_describe(prepared.anchor_grid)}."
+        )
+    if inside < 0.9:
+        quality.doubts.append(f"{1 - inside:.0%} of the tumour mask lies outside the brain")
+    return resample_labels(drawn, prepared.anchor_grid, to_mask)
+
+
+def _same_voxels(first: Grid, second: Grid) -> bool:
+    """The same voxels, in whatever axis order."""
+    gaps = np.linalg.norm(first.corners[:, None] - second.corners, axis=2).min(axis=1)
+    return sorted(first.shape) == sorted(second.shape) and gaps.max() < 0.1
+
+
+def _describe(grid: Grid) -> str:
+    def listed(values: np.ndarray, separator: str) -> str:
+        return separator.join(f"{value:.4g}" for value in values)
+
+    return (
+        f"{listed(np.array(grid.shape), ' x ')} voxels of {listed(grid.spacing, ' x ')} mm, axes "
+        f"{''.join(aff2axcodes(grid.affine))}, origin ({listed(grid.affine[:3, 3], ', ')})"
+    )

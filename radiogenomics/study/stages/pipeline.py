@@ -1,0 +1,62 @@
+"""The stages of one case, in order."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+from radiogenomics.core.case import Case, CaseResult
+from radiogenomics.core.quality import Quality
+from radiogenomics.core.regions import REGIONS, SEQUENCES
+from radiogenomics.core.settings import Settings
+from radiogenomics.features.case import measure_case
+from radiogenomics.io.atlas import load_atlas
+from radiogenomics.io.images import write_volume
+from radiogenomics.preprocess.checks import check_labels
+from radiogenomics.preprocess.resample import resample_labels
+from radiogenomics.study.stages.cache import Arrays, cached
+from radiogenomics.study.stages.labels import Tumour, find_tumour
+from radiogenomics.study.stages.normalise import assemble, match_intensities, pack_warp, unpack_warp
+from radiogenomics.study.stages.outputs import write_images, write_picture
+from radiogenomics.study.stages.plan import Plan
+from radiogenomics.study.stages.prepare import Prepared, prepare
+
+
+def run_stages(case: Case, plan: Plan, folder: Path, settings: Settings, *, synthetic: bool) -> CaseResult:
+    quality = Quality(measures={"mask_source": plan.mask_source})
+
+    def stage(name: str, compute: Callable[[Quality], Arrays]) -> Arrays:
+        return cached(folder / "cache" / f"{name}.npz", plan.keys[name], quality, compute)
+
+    prepared = Prepared.unpack(stage("prepare", lambda said: prepare(case, settings.preprocess, said).pack()))
+    tumour = Tumour.unpack(
+        stage("labels", lambda said: find_tumour(case, plan, prepared, said).pack()), prepared.anchor_grid
+    )
+    labels = resample_labels(tumour.labels, prepared.brain.grid)
+    brain = prepared.brain.with_data(prepared.brain.data | labels.mask())
+    images = match_intensities(prepared, labels, settings.preprocess, quality)
+
+    if not labels.data.any():
+        # The images and the empty mask are written all the same, for the user to look at and draw on.
+        write_images(folder, images, brain, tumour.labels)
+        write_picture(folder, images, labels, None, None, synthetic=synthetic)
+        failure = f"{plan.mask.name} marks no tumour." if plan.mask else "No tumour was found in the scans."
+        return CaseResult(case.case_id, quality, failure=failure, checksums=plan.checksums)
+
+    if plan.mask:
+        check_labels(images, labels, quality)
+    warp = unpack_warp(stage("atlas", lambda said: pack_warp(prepared, labels, said)))
+    aligned = assemble(images, brain, labels, tumour, warp)
+    if case.scans.keys() - set(SEQUENCES):
+        from radiogenomics.study.stages.maps import align_maps
+
+        aligned = replace(aligned, images=images | align_maps(case, images, brain, labels, quality))
+    result = CaseResult(
+        case.case_id, quality, measure_case(aligned, settings.features), checksums=plan.checksums
+    )
+
+    write_images(folder, aligned.images, brain, tumour.labels)
+    write_picture(folder, images, labels, aligned.atlas_regions, aligned.ventricles, synthetic=synthetic)
+    if "TC" in tumour.known_regions:
+        core = labels.with_data(labels.mask(REGIONS["TC"]))
+        write_volume(folder / "core_atlas.nii.gz", warp.push(core, load_atlas().template.grid))
+    return result
