@@ -30,7 +30,7 @@ _MEANINGS = (
 
 
 def scheme_name(text: str) -> str:
-    """A scheme's standard spelling. Raises ValueError for what is neither a known name nor a list of labels."""
+    """A scheme's standard spelling. Raises ValueError unless it is a known name or a list of labels."""
     name = re.sub(r"[\s_-]", "", text).lower()
     name = _SYNONYMS.get(name, name)
     if name in SCHEMES or name == BINARY:

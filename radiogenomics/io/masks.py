@@ -82,10 +82,9 @@ def _relabel(values: list[float], scheme: str | None, name: str, quality: Qualit
 
 
 def _defines(scheme: str | None, values: set[float]) -> bool:
-    """A lone 1 is a binary mask, unless the scheme makes it oedema or was spelt out label by label."""
-    if scheme is None or scheme.startswith("brats"):
-        return False
-    return values <= set(scheme_labels(scheme))
+    """Whether a lone value is a region rather than a binary mask. A tumour that is all necrosis is not."""
+    mapping = scheme_labels(scheme) if scheme else {}
+    return values <= set(mapping) and (len(mapping) == 1 or mapping[int(min(values))] != NET)
 
 
 def _flatten_segments(stored: Stored, scheme: str | None) -> tuple[Stored, str | None]:

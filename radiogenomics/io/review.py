@@ -3,11 +3,10 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from radiogenomics.core.cells import column_key
 from radiogenomics.core.errors import InputError
 from radiogenomics.core.ids import class_key, id_key
 from radiogenomics.io.layout import REVIEW_FILE
-from radiogenomics.io.rows import find_header, read_rows, write_records
+from radiogenomics.io.rows import read_records, write_records
 
 COLUMNS = ("case_id", "decision", "reason")
 _DECISIONS = {
@@ -48,14 +47,7 @@ def update_review(folder: Path, doubts: Mapping[str, str]) -> None:
 
 
 def _read(path: Path) -> list[dict[str, str]]:
-    rows = read_rows(path, COLUMNS)[0] if path.is_file() else []
-    if not rows:
-        return []
-    start = find_header(rows, COLUMNS)
-    ours = {column_key(column): column for column in COLUMNS}
-    width = max(map(len, rows[start:]))
-    header, *body = (row + [""] * (width - len(row)) for row in rows[start:])
-    header = [ours.get(column_key(name), name or f"column {n}") for n, name in enumerate(header, 1)]
-    if not {"case_id", "decision"} <= set(header):
+    rows = read_records(path, COLUMNS) if path.is_file() else []
+    if rows and not {"case_id", "decision"} <= set(rows[0]):
         raise InputError(f"{path} needs the columns case_id and decision.")
-    return [dict(zip(header, row, strict=True)) for row in body]
+    return rows

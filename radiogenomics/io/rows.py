@@ -54,6 +54,16 @@ def read_rows(path: Path, expected: Iterable[str] = ()) -> tuple[list[Row], str]
         raise InputError(f"{path} cannot be read as a table: {cause}.") from error
 
 
+def read_records(path: Path, expected: Sequence[str]) -> list[dict[str, str]]:
+    """A small table as one mapping per row. The `expected` columns take that spelling, if they are there."""
+    rows = read_rows(path, expected)[0]
+    rows = rows[find_header(rows, expected) :] if rows else [[]]
+    width, ours = max(map(len, rows)), {column_key(column): column for column in expected}
+    header, *body = (row + [""] * (width - len(row)) for row in rows)
+    header = [ours.get(column_key(name), name or f"column {n}") for n, name in enumerate(header, 1)]
+    return [dict(zip(header, row, strict=True)) for row in body]
+
+
 def decode(content: bytes) -> str:
     """Text as editors and spreadsheets save it: UTF-8, UTF-16 with its byte order mark, or Windows-1252."""
     from bs4.dammit import UnicodeDammit

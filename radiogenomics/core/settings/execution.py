@@ -10,7 +10,7 @@ class ExecutionSettings(Section):
 
     jobs: int | None = Field(default=None, ge=1)
     """Worker processes. By default, one per core, and for `extract` at most one per 2 GB of memory."""
-    scheduler: str | None = None
+    scheduler: str | None = Field(default=None, exclude=True)
     """Address of a Dask scheduler whose workers process the cases (`--scheduler`). Not saved in run.toml."""
     case_minutes: float = Field(default=30, gt=0)
     """A case that takes longer than this fails, and its worker is replaced."""

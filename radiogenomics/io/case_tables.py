@@ -1,0 +1,65 @@
+"""cases.csv and features.csv, gathered case by case."""
+
+from array import array
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from radiogenomics.core.case import Case, CaseResult
+from radiogenomics.core.quality import Quality
+from radiogenomics.core.regions import SEQUENCES
+from radiogenomics.io import layout
+from radiogenomics.io.review import update_review
+from radiogenomics.io.rows import write_records, write_rows
+
+CASE_COLUMNS = ("case_id", "patient_id", "site", "status", "reason", "notes", "left_out", *SEQUENCES, "mask")
+
+
+class CaseTables:
+    """Holds each case's features as packed numbers, so memory stays flat over thousands of cases."""
+
+    def __init__(self, cases: Sequence[Case]) -> None:
+        self.cases = {case.case_id: case for case in cases}
+        self.results: dict[str, CaseResult] = {}  # without their features
+        self._features: dict[str, tuple[tuple[str, ...], array[float]]] = {}
+        self._names: dict[tuple[str, ...], tuple[str, ...]] = {}
+
+    def add(self, result: CaseResult) -> CaseResult:
+        """Keep a result, joined by what was noted when its case was found."""
+        quality = Quality()
+        quality.update(self.cases[result.case_id].quality)
+        quality.update(result.quality)
+        if result.failure is None:
+            names = tuple(result.features)
+            values = array("d", result.features.values())
+            self._features[result.case_id] = self._names.setdefault(names, names), values
+        self.results[result.case_id] = replace(result, quality=quality, features={})
+        return self.results[result.case_id]
+
+    def write(self, out: Path, left_out: Mapping[str, str]) -> None:
+        """Rows and columns are in the same order whichever case finished first."""
+        measured = {case_id: self._features[case_id] for case_id in self.cases if case_id in self._features}
+        layouts = dict.fromkeys(names for names, _ in measured.values())
+        columns = list(dict.fromkeys(name for names in layouts for name in names))
+        rows = (
+            [case_id, *map(dict(zip(names, values, strict=True)).get, columns)]
+            for case_id, (names, values) in measured.items()
+        )
+        write_rows(out / layout.FEATURES_FILE, ["case_id", *columns], rows)
+        records = [self._record(case, left_out.get(case_id)) for case_id, case in self.cases.items()]
+        write_records(out / layout.CASES_FILE, records, CASE_COLUMNS)
+        update_review(out, {row["case_id"]: row["reason"] for row in records if row["status"] == "review"})
+
+    def _record(self, case: Case, left_out: str | None) -> dict:
+        result = self.results[case.case_id]
+        return {
+            **result.quality.measures,
+            **{role: scan.name for role, scan in case.inputs.items()},
+            "case_id": case.case_id,
+            "patient_id": case.patient_id,
+            "site": case.site,
+            "status": result.status,
+            "reason": result.reason,
+            "notes": "; ".join(result.quality.notes),
+            "left_out": left_out,
+        }

@@ -1,0 +1,71 @@
+"""BIDS data sets, with masks and maps from their derivatives."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+
+from radiogenomics.core.cells import MISSING, possible_dates
+from radiogenomics.io.rows import read_records
+from radiogenomics.io.sources.choice import Draft
+from radiogenomics.io.sources.files import Unused, image_stem
+from radiogenomics.io.sources.named import candidate_for, tell_contrast_from_sidecars
+from radiogenomics.io.sources.vocabulary import words
+
+_NAME = re.compile(r"(sub-[^\W_]+)(?:_(ses-[^\W_]+))?_(.+)")
+_OWN_SPACES = {"t1w", "t1gd", "t2w", "flair", "orig", "native", "individual", "scanner"}
+_TISSUE_PIPELINES = re.compile(r"prep$|surfer|mriqc")  # their masks are of the brain and its tissues
+
+
+def is_bids(path: Path) -> bool:
+    match = _NAME.fullmatch(path.name)
+    return match is not None and match[1] in path.parts
+
+
+def find_bids(images: Iterable[Path], present: set[Path], unused: Unused) -> list[Draft]:
+    """One draft per subject and session."""
+    drafts: dict[str, Draft] = {}
+    participants: dict[Path, dict[str, str]] = {}
+    for path in images:
+        match = _NAME.fullmatch(image_stem(path) or "")
+        subject, session, rest = match.groups() if match else ("", "", "")
+        entities = dict(part.lower().split("-", 1) for part in rest.split("_") if "-" in part)
+        subject_folder = next((folder for folder in path.parents if folder.name == subject), path.parent)
+        derived = "derivatives" in subject_folder.parts[-3:]
+        if entities.get("space", "orig") not in _OWN_SPACES:
+            unused[path] = "it is in a template's space"
+        elif derived and _TISSUE_PIPELINES.search(subject_folder.parent.name.lower()):
+            unused[path] = "it is a derivative for healthy brains"
+        elif candidate := candidate_for(path, _words(rest, entities), present, unused):
+            case_id = f"{subject}_{session}" if session else subject
+            draft = drafts.setdefault(case_id, Draft(case_id, patient_id=subject, aliases=[subject[4:]]))
+            run = entities.get("run", "")  # a scan is repeated when the first one was bad
+            rank = (candidate.rank[0], derived, -int(run) if run.isdecimal() else 0, *candidate.rank[1:])
+            draft.candidates.append(replace(candidate, rank=rank))
+            if not derived and draft.folder is None:
+                draft.folder = subject_folder / (session or "")
+                table = subject_folder.parent / "participants.tsv"
+                if table not in participants:
+                    participants[table] = _lookup(table, "participant_id", "site")
+                draft.site = participants[table].get(subject, "")
+                times = _lookup(subject_folder / f"{subject}_sessions.tsv", "session_id", "acq_time")
+                draft.acquired = possible_dates(times.get(session) or (session or "")[4:]).get("any")
+    for draft in drafts.values():
+        tell_contrast_from_sidecars(draft)
+    return list(drafts.values())
+
+
+def _words(rest: str, entities: dict[str, str]) -> set[str]:
+    suffix = " ".join(part for part in rest.split("_") if "-" not in part)
+    said = words(suffix)
+    if "mask" in said:
+        return said | words(" ".join(entities.get(key, "") for key in ("desc", "label", "seg")))
+    if "ce" in entities:
+        said.add("pre" if re.match("no|pre|false|un", entities["ce"]) else "post")
+    described = words(" ".join(entities.get(key, "") for key in ("acq", "rec", "desc", "part")))
+    return said | described & {"pre", "post", "other"} | words(entities.get("param", ""))
+
+
+def _lookup(table: Path, key: str, column: str) -> dict[str, str]:
+    records = read_records(table, [key, column]) if table.is_file() else []
+    return {row[key]: row[column] for row in records if key in row and row.get(column, "") not in MISSING}

@@ -1,0 +1,114 @@
+"""What the words in a file name or a series description say about a scan."""
+
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+
+MASK = "mask"
+
+# Each meaning, and the tokens that carry it.
+_TOKENS = {
+    "T1": "mprage mpr spgr fspgr bravo",
+    "FLAIR": "flair flr fl tirm darkfluid",
+    "post": "post c ce gd gad gado gadolinium km contrast postcontrast postgad postgd",
+    "pre": "pre precontrast pregad native nativ wo without non noncontrast nocontrast",
+    "mask": "seg segm segs segmentation segmentations dseg mask masks label labels labelmap roi truth gt "
+    "groundtruth glistrboost annotation",
+    "tumour": "tumor tumour lesion glioma gtv ot tumormask tumourmask tumorseg",
+    "brain": "brain",
+    "tissue": "brainmask parenchyma bet hdbet head skull ventricle ventricles wm gm csf tissue aseg atlas",
+    "other": "swi swan tof mra mrv mip minip asl bold fmri phase star hemo stir ciss fiesta sub subtraction "
+    "probseg loc localizer localiser scout survey calibration spine cspine screensave screenshot dce",
+    "DWI": "dwi dti diff diffusion",
+    "DSC": "dsc perf perfusion pwi",
+    "FA": "fa",
+    "MD": "md",
+    "ADC": "adc",
+    "TR": "tr",
+    "AD": "ad l1",
+    "RD": "rd",
+    "rCBV": "rcbv cbv",
+    "PH": "ph",
+    "PSR": "psr",
+    "better": "manual corrected manuallycorrected final",
+    "worse": "bias unstripped automated auto approx old copy backup",
+    "plain": "ax axial tra sag sagittal cor coronal 2d 3d se tse fse fs iso weighted mr mri img image scan eddy "
+    "ap reg registered stripped resampled norm n4 repeat new map",
+}
+_MEANING = {token: meaning for meaning, tokens in _TOKENS.items() for token in tokens.split()}
+_WEIGHTED = re.compile(
+    r"(?:[se]|[23]d|ax|sag|cor|(?P<before>ce?|gd|post|pre))?(?P<kind>t[12])(?:wi?)?(?P<after>[a-z]*)"
+)
+_AFTER = {"": "plain", "n": "pre", "f": "FLAIR", "s": "other"}
+_MAPS = ("FA", "MD", "ADC", "TR", "AD", "RD", "rCBV", "PH", "PSR")
+_TOKEN = re.compile(r"\+\s*c(?![a-z])|(?<![a-z])w/o|t2\*|[^\W_]+", re.IGNORECASE)
+_SIGNS = {"w/o": "wo", "t2*": "t2star"}
+
+
+def tokens(text: str) -> list[re.Match[str]]:
+    return list(_TOKEN.finditer(text))
+
+
+@lru_cache(maxsize=4096)
+def meanings(token: str) -> frozenset[str]:
+    """Empty for a token that says nothing known, such as part of an id."""
+    token = token.lower()
+    token = _SIGNS.get(token, token.lstrip("+ "))
+    if token in _MEANING:
+        return frozenset([_MEANING[token]])
+    match = _WEIGHTED.fullmatch(token)
+    if not match or not (after := _AFTER.get(match["after"]) or _MEANING.get(match["after"])):
+        return frozenset()
+    return frozenset([match["kind"].upper(), after, _MEANING.get(match["before"], "plain")])
+
+
+def words(text: str) -> set[str]:
+    return {meaning for token in tokens(text) for meaning in meanings(token[0])}
+
+
+def role_of(said: set[str], *, maps: bool = True) -> str | None:
+    """The sequence, map or series that these meanings name, or MASK."""
+    anatomy = said & {"T1", "T2", "FLAIR"}
+    if "other" in said:
+        return None
+    if "mask" in said or ("tumour" in said and not anatomy):
+        return MASK if "tumour" in said or not said & {"brain", "tissue"} else None
+    if "tissue" in said and not anatomy:
+        return None
+    if maps and (named := [name for name in _MAPS if name in said]) and not anatomy:
+        return named[0]
+    if "T1" in said and "T2" not in said:  # a T1 FLAIR is T1-weighted
+        return "T1Gd" if "post" in said and "pre" not in said else "T1"
+    if anatomy:
+        return "FLAIR" if "FLAIR" in said else None if "T1" in said else "T2"
+    return next((name for name in ("DSC", "DWI") if name in said), None)
+
+
+def split_name(stem: str) -> tuple[str, set[str]]:
+    """What a file name says of whose scan it is, and of which scan. `P01_t1_post` gives P01 and a T1-Gd."""
+    found = tokens(stem)
+    known = [bool(meanings(token[0])) for token in found]
+    if all(known):
+        return "", words(stem)
+    first, last = found[known.index(False)], found[len(found) - 1 - known[::-1].index(False)]
+    for identity, rest in (
+        (stem[: last.end()], stem[last.end() :]),
+        (stem[first.start() :], stem[: first.start()]),
+    ):
+        said = words(rest)
+        if said & {"other", "tissue"} or role_of(said):
+            # Contrast may be noted anywhere: t1_fl3d_tra_post.
+            return identity, said | (words(stem) & {"post", "pre"} if rest != stem[last.end() :] else set())
+    return stem, words(stem) - set(_MAPS) | words(stem) & {"ADC", "rCBV"}
+
+
+def harmless_name(name: str, public: Iterable[str]) -> str:
+    """A file name without the words that could be a patient's name or number."""
+    allowed = {token[0].lower() for text in public for token in tokens(text)} | {"nii", "nrrd", "mha", "dcm"}
+
+    def shown(token: re.Match[str]) -> str:
+        short = token[0].isascii() and len(token[0]) < (4 if token[0].isdigit() else 2)
+        bids = token[0] in ("gz", "run", "acq", "desc", "rec", "ses", "space", "echo")
+        return token[0] if short or bids or meanings(token[0]) or token[0].lower() in allowed else "*"
+
+    return _TOKEN.sub(shown, name)

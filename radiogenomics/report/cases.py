@@ -1,0 +1,24 @@
+"""The list of cases in a cohort's report."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from radiogenomics.report.page import Section, data_uri, render
+
+
+@dataclass(frozen=True)
+class CaseRow:
+    case_id: str
+    status: str
+    reason: str
+    notes: str
+    left_out: str
+    decision: str
+    picture: bytes | None  # a JPEG
+    has_page: bool
+
+
+def render_cases(rows: Sequence[CaseRow]) -> list[Section]:
+    counts = Counter(row.status for row in rows)
+    return [Section("Cases, worst first", render("cases.html", rows=rows, counts=counts, data_uri=data_uri))]

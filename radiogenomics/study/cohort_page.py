@@ -1,0 +1,66 @@
+"""The cases of an extract folder, as sections of a report."""
+
+from io import BytesIO
+from pathlib import Path
+
+from radiogenomics.io import layout
+from radiogenomics.io.review import read_decisions
+from radiogenomics.io.rows import read_records
+from radiogenomics.report.cases import CaseRow, render_cases
+from radiogenomics.report.page import Section, render_page
+
+PICTURE_BYTES = 12 * 2**20  # for all cases together; beyond it, the pictures shrink
+SMALLEST_SCALE = 0.3
+
+
+def cohort_page(folder: Path, *, synthetic: bool = False) -> str:
+    return render_page("Cases", case_sections(folder), synthetic=synthetic)
+
+
+def case_sections(folder: Path) -> list[Section]:
+    """Every case with its reason and picture, the worst first."""
+    records = sorted(read_records(folder / layout.CASES_FILE, ["case_id"]), key=_severity)
+    decisions = read_decisions(folder, [record["case_id"] for record in records])
+    pictures = {
+        record["case_id"]: path
+        for record in records
+        if (path := layout.case_folder(folder, record["case_id"]) / "qc.jpg").is_file()
+    }
+    scale = (PICTURE_BYTES / max(sum(path.stat().st_size for path in pictures.values()), 1)) ** 0.5
+    rows, room = [], 2 * PICTURE_BYTES
+    for record in records:
+        case_id, picture = record["case_id"], None
+        if case_id in pictures and room > 0:
+            # Doubtful cases are the ones that get looked at, so theirs stay whole while there is room.
+            whole = record["status"] != "ok" and room > PICTURE_BYTES * 3 / 2
+            picture = _shrunk(pictures[case_id], 1 if whole else max(scale, SMALLEST_SCALE))
+            room -= len(picture)
+        rows.append(
+            CaseRow(
+                case_id=case_id,
+                status=record["status"],
+                reason=record["reason"],
+                notes=record["notes"],
+                left_out=record["left_out"],
+                decision=decisions.get(case_id, ""),
+                picture=picture,
+                has_page=(layout.case_folder(folder, case_id) / layout.REPORT_FILE).is_file(),
+            )
+        )
+    return render_cases(rows)
+
+
+def _severity(record: dict[str, str]) -> tuple[int, int]:
+    return ("failed", "review", "ok").index(record["status"]), -record["reason"].count("; ")
+
+
+def _shrunk(path: Path, scale: float) -> bytes:
+    if scale >= 1:
+        return path.read_bytes()
+    from PIL import Image
+
+    buffer = BytesIO()
+    with Image.open(path) as picture:
+        picture.thumbnail((round(picture.width * scale), round(picture.height * scale)))
+        picture.save(buffer, "JPEG", quality=70)
+    return buffer.getvalue()

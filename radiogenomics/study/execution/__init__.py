@@ -1,0 +1,1 @@
+"""Running cases in processes that may die, on this machine or on a cluster."""
