@@ -10,9 +10,10 @@ from radiogenomics.core.regions import MAPS, REFERENCE_MEDIAN, REGIONS, SEQUENCE
 from radiogenomics.core.settings.features import FeatureSettings
 from radiogenomics.features import filters
 from radiogenomics.features.edge import edge_sharpness
+from radiogenomics.features.engine import Engine
 from radiogenomics.features.intensity import HISTOGRAM_EDGES, five_bins
 from radiogenomics.features.location import locations
-from radiogenomics.features.radiomics import Families, columns, image_columns, image_features, shape_features
+from radiogenomics.features.radiomics import columns, image_columns, image_features, shape_features
 from radiogenomics.features.region import Region
 from radiogenomics.features.shape2d import largest_slice, shape2d
 from radiogenomics.features.volume import volumes
@@ -26,6 +27,16 @@ LEAST_COVERAGE = 0.5
 @np.errstate(divide="ignore", invalid="ignore")
 def measure_case(case: AlignedCase, settings: FeatureSettings) -> dict[str, float]:
     """Features by column name, NaN where undefined. Only the maps' columns vary from case to case."""
+    found = volumes(case) | locations(case)
+    found |= (
+        _measure_with_pyradiomics(case, settings.pyradiomics)
+        if settings.pyradiomics
+        else _radiomics(case, settings)
+    )
+    return {name: float(value) for name, value in found.items()}
+
+
+def _radiomics(case: AlignedCase, settings: FeatureSettings) -> dict[str, float]:
     spacing = case.labels.grid.spacing
     tumour = case.labels.mask()
     box = bounding_box(tumour, filters.margin(settings, spacing)) if tumour.any() else (slice(0, 1),) * 3
@@ -33,15 +44,15 @@ def measure_case(case: AlignedCase, settings: FeatureSettings) -> dict[str, floa
     masks = {name: labels.mask(REGIONS[name]) for name in REGIONS if name in case.known_regions}
     regions = {name: Region(mask, spacing) for name, mask in masks.items() if mask.any()}
 
-    found = volumes(case) | locations(case)
+    found: dict[str, float] = {}
     axial = largest_slice(masks.get("TC", tumour[box]), tumour[box])
     for name in REGIONS:
         solid = shape_features(regions[name], settings) if name in regions else {}
         flat = shape2d(masks[name][:, :, axial], spacing[0]) if name in masks else {}
         found |= columns("shape", name, solid, settings) | columns("shape2d", name, flat, settings)
-    for sequence in (*SEQUENCES, *(name for name in MAPS if name in case.images)):
+    for sequence in _sequences(case):
         found |= _measure_image(case, sequence, box, masks, regions, settings)
-    return {name: float(value) for name, value in found.items()}
+    return found
 
 
 def _measure_image(
@@ -60,31 +71,40 @@ def _measure_image(
     edges = np.array(HISTOGRAM_EDGES[sequence]) * (_normal_level(case, sequence) / 100)
 
     found: dict[str, float] = {}
-    versions = zip(
-        filters.filter_names(settings),
-        filters.filtered(image, case.labels.grid.spacing, settings),
-        strict=True,
-    )
-    for name in REGIONS:
-        families: Families = {}
-        if region := covered.get(name):
-            crop = region.cut(image)
-            values = crop.ravel()[region.voxels]
-            families = image_features(region, image, values, settings)
-            families["histogram"] = five_bins(values, edges) if edges[0] > 0 else {}
-            # The boundary is the region's own, not that of the part which a map covers.
-            whole = regions[name]
-            families["edge"] = edge_sharpness(whole, crop if whole is region else whole.cut(image))
-        found |= image_columns(f"{name}_{sequence}", families, settings)
-        for family in ("histogram", "edge"):
-            found |= columns(family, f"{name}_{sequence}", families.get(family, {}), settings)
-    for label, version in versions:
+    for label, version in filters.versions(image, case.labels.grid.spacing, settings):
         for name in REGIONS:
-            families = {}
-            if region := covered.get(name):
-                families = image_features(region, version, region.cut(version)[region.mask], settings)
-            found |= image_columns(f"{name}_{sequence}_{label}", families, settings)
+            families = image_features(covered[name], version, settings) if name in covered else {}
+            found |= image_columns("_".join(filter(None, (name, sequence, label))), families, settings)
+    for name in REGIONS:
+        bins = five_bins(covered[name].values(image), edges) if name in covered and edges[0] > 0 else {}
+        edge = edge_sharpness(regions[name], image) if name in covered else {}
+        found |= columns("histogram", f"{name}_{sequence}", bins, settings)
+        found |= columns("edge", f"{name}_{sequence}", edge, settings)
     return found
+
+
+def _measure_with_pyradiomics(case: AlignedCase, parameters: str) -> dict[str, float]:
+    """It sees each whole image, on DICOM's LPS axes, with zero for unknown voxels."""
+    engine, spacing = Engine(parameters), case.labels.grid.spacing
+    found: dict[str, dict[str, float]] = {}
+    for sequence in _sequences(case):
+        for name, labels in REGIONS.items():
+            found[f"{name}_{sequence}"] = {}
+            if sequence in case.images and name in case.known_regions:
+                image, whole = case.images[sequence].data[::-1, ::-1], case.labels.mask(labels)[::-1, ::-1]
+                part = whole & np.isfinite(image)
+                if part.any() and part.sum() >= LEAST_COVERAGE * whole.sum():
+                    found[f"{name}_{sequence}"] = engine.measure(np.nan_to_num(image), part, spacing)
+    names = dict.fromkeys(name for values in found.values() for name in values)
+    return {
+        f"pyradiomics_{where}_{name}": values.get(name, np.nan)
+        for where, values in found.items()
+        for name in names
+    }
+
+
+def _sequences(case: AlignedCase) -> list[str]:
+    return [*SEQUENCES, *(name for name in MAPS if name in case.images)]
 
 
 def _covered(

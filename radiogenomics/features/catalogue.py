@@ -26,12 +26,13 @@ def measures(family: str, settings: FeatureSettings) -> list[str]:
 
 
 M = Measure
+_BY_N = "It divides the covariance by N, not N - 1, and so misses IBSI's phantom."
 SHAPE = (
     M("surface_area_mm2", "A", "mm²", "C0JK", "SurfaceArea", "paper"),
     M("sphericity", "(36π V²)^(1/3) / A", "", "QCFX", "Sphericity", "paper"),
-    M("major_axis_mm", "4 √λ₁", "mm", "TDIC", "MajorAxisLength", "paper"),
-    M("minor_axis_mm", "4 √λ₂", "mm", "P9VJ", "MinorAxisLength", "paper"),
-    M("least_axis_mm", "4 √λ₃", "mm", "7J51", "LeastAxisLength", "paper"),
+    M("major_axis_mm", "4 √λ₁", "mm", "TDIC", "MajorAxisLength", "paper", _BY_N),
+    M("minor_axis_mm", "4 √λ₂", "mm", "P9VJ", "MinorAxisLength", "paper", _BY_N),
+    M("least_axis_mm", "4 √λ₃", "mm", "7J51", "LeastAxisLength", "paper", _BY_N),
     M("elongation", "√(λ₂ / λ₁)", "", "Q3CK", "Elongation", "paper"),
     M("flatness", "√(λ₃ / λ₁)", "", "N17B", "Flatness", "paper"),
     M("mesh_volume_mm3", "V", "mm³", "RNU0", "MeshVolume"),

@@ -12,11 +12,6 @@ GAUSSIAN_REACH = 4  # standard deviations
 BANDS = tuple("".join(letters) for letters in product("LH", repeat=3))
 
 
-def filter_names(settings: FeatureSettings) -> list[str]:
-    names = [f"log_{sigma:g}mm".replace(".", "p") for sigma in settings.log_sigmas_mm]
-    return names + [f"wavelet_{band}" for band in BANDS if settings.wavelet]
-
-
 def margin(settings: FeatureSettings, spacing: np.ndarray) -> np.ndarray:
     """Voxels to keep around a region, so that cropping changes none of its features."""
     voxels = np.ceil(GAUSSIAN_REACH * max(settings.log_sigmas_mm, default=0) / spacing) + 1
@@ -27,19 +22,25 @@ def margin(settings: FeatureSettings, spacing: np.ndarray) -> np.ndarray:
     return voxels.astype(int) + 1
 
 
-def filtered(image: np.ndarray, spacing: np.ndarray, settings: FeatureSettings) -> Iterator[np.ndarray]:
-    """The images that `filter_names` names. Unknown voxels stay unknown and count as the median."""
-    known = np.isfinite(image)
-    if not filter_names(settings) or not known.any():
-        yield from (image for _ in filter_names(settings))
+def versions(
+    image: np.ndarray, spacing: np.ndarray, settings: FeatureSettings
+) -> Iterator[tuple[str, np.ndarray]]:
+    """The image, with no name, then each filtered one. Unknown voxels count as the median, and stay NaN."""
+    yield "", image
+    if not settings.log_sigmas_mm and not settings.wavelet:
         return
-    filled = np.where(known, image, np.median(image[known])).astype(float)
+    known = np.isfinite(image)
+    filled = image.astype(float)
+    if not known.all():
+        filled[~known] = np.median(image[known]) if known.any() else 0
     for sigma in settings.log_sigmas_mm:
-        yield np.where(known, _laplacian_of_gaussian(filled, spacing, sigma), np.nan)
+        name = f"log_{sigma:g}mm".replace(".", "p")
+        yield name, np.where(known, _laplacian_of_gaussian(filled, spacing, sigma), np.nan)
     if settings.wavelet:
-        # Wavelets are not symmetric, so they always run as they would through DICOM's LPS axes.
-        for band in _bands(filled[::-1, ::-1], _wavelet_filters(settings.wavelet), axis=0):
-            yield np.where(known, band[::-1, ::-1], np.nan)
+        # Wavelets are not symmetric, so they always run as they would along DICOM's LPS axes.
+        bands = _bands(filled[::-1, ::-1], _wavelet_filters(settings.wavelet), axis=0)
+        for letters, band in zip(BANDS, bands, strict=True):
+            yield f"wavelet_{letters}", np.where(known, band[::-1, ::-1], np.nan)
 
 
 def _laplacian_of_gaussian(image: np.ndarray, spacing: np.ndarray, sigma: float) -> np.ndarray:

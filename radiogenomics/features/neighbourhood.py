@@ -18,22 +18,16 @@ def gldm(levels: Levels) -> dict[str, float]:
 
 
 def ngtdm(levels: Levels) -> dict[str, float]:
-    """IBSI's neighbourhood grey tone difference features, of the voxels that have a neighbour."""
-    region = levels.region
-    box = np.zeros(region.mask.size, np.min_scalar_type(27 * int(levels.greys[-1])))
+    """IBSI's neighbourhood grey tone difference features. A voxel with no neighbour differs by nothing."""
+    region, i, size = levels.region, levels.greys, len(levels.region.voxels)
+    box = np.zeros(region.mask.size, np.min_scalar_type(27 * int(i[-1])))
     box[region.voxels] = levels.voxel_greys
-    greys, sums, neighbours = levels.voxel_greys, region.sum_neighbours(box), region.neighbours
-    if not neighbours.all():
-        greys, sums, neighbours = (values[neighbours > 0] for values in (greys, sums, neighbours))
-    counts = np.bincount(greys)
-    i = np.flatnonzero(counts)
-    if len(i) < 2:
-        return {}
-    size = len(greys)
-    p, s = counts[i] / size, np.bincount(greys, np.abs(greys - sums / neighbours))[i]
+    differences = np.abs(levels.voxel_greys - region.sum_neighbours(box) / region.neighbours)
+    differences[region.neighbours == 0] = 0
+    p, s = levels.counts / size, np.bincount(levels.voxel_greys, differences)[i.astype(int)]
     if not s.any():
         return {}
-    gaps = np.abs(i[:, None] - i).astype(float)
+    gaps = np.abs(i[:, None] - i)
     both = p[:, None] + p
     spread = np.abs((i * p)[:, None] - i * p).sum()
     return {

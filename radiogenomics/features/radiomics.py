@@ -6,7 +6,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from radiogenomics.core.settings.features import FeatureSettings
-from radiogenomics.features import intensity, spatial
+from radiogenomics.features import filters, intensity, spatial
 from radiogenomics.features.catalogue import IMAGE_FAMILIES, measures
 from radiogenomics.features.glcm import glcm
 from radiogenomics.features.levels import discretise
@@ -19,6 +19,18 @@ from radiogenomics.features.zones import zone_features
 Families = dict[str, dict[str, float]]
 
 
+@np.errstate(divide="ignore", invalid="ignore")
+def measure_region(
+    image: np.ndarray, mask: np.ndarray, spacing: np.ndarray, settings: FeatureSettings
+) -> dict[str, float]:
+    """The columns of one image, on canonical axes, that is known throughout a non-empty mask."""
+    region = Region(mask, spacing)
+    found = columns("shape", "", shape_features(region, settings), settings)
+    for label, version in filters.versions(image, spacing, settings):
+        found |= image_columns(label, image_features(region, version, settings), settings)
+    return found
+
+
 def shape_features(region: Region, settings: FeatureSettings) -> dict[str, float]:
     found = shape(region)
     if settings.set == "full":
@@ -28,10 +40,9 @@ def shape_features(region: Region, settings: FeatureSettings) -> dict[str, float
     return found
 
 
-def image_features(
-    region: Region, image: np.ndarray, values: np.ndarray, settings: FeatureSettings
-) -> Families:
-    """The defined measures of an image whose `values` in the region are all known."""
+def image_features(region: Region, image: np.ndarray, settings: FeatureSettings) -> Families:
+    """The defined measures of an image that is known throughout the region."""
+    values = region.values(image)
     full, merge = settings.set == "full", settings.directions == "merged"
     found = {"intensity": intensity.statistics(*np.unique(values, return_counts=True))}
     if full:

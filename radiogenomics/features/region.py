@@ -28,6 +28,10 @@ class Region:
         self.strides = np.array(self.mask.strides)
         self.offsets = DIRECTIONS @ self.strides
 
+    def values(self, image: np.ndarray) -> np.ndarray:
+        """An image's values at the region's voxels."""
+        return image[self._box][self.mask[1:-1, 1:-1, 1:-1]]
+
     def cut(self, image: np.ndarray, rim: int | np.ndarray = 1) -> np.ndarray:
         """An image's voxels in the box. The rim is NaN where it leaves the image."""
         start = np.array([side.start for side in self._box]) - rim

@@ -44,7 +44,7 @@ def shape(region: Region) -> dict[str, float]:
 
 
 def _covariance(region: Region) -> np.ndarray:
-    """Of the voxel centres, from the mask's three projections."""
+    """The sample covariance of the voxel centres, from the mask's three projections."""
     count = len(region.voxels)
     covariance = np.empty((3, 3))
     for first, second in combinations(range(3), 2):
@@ -53,7 +53,7 @@ def _covariance(region: Region) -> np.ndarray:
         u, v = (np.arange(len(shares)) - shares @ np.arange(len(shares)) for shares in (rows, columns))
         covariance[first, first], covariance[second, second] = rows @ u**2, columns @ v**2
         covariance[first, second] = covariance[second, first] = u @ plane @ v
-    return covariance * np.outer(region.spacing, region.spacing)
+    return covariance * count / (count - 1) * np.outer(region.spacing, region.spacing)
 
 
 def _ellipsoid_area(a: float, b: float, c: float) -> float:

@@ -30,7 +30,7 @@ def peaks(region: Region, image: np.ndarray) -> dict[str, float]:
     known = np.isfinite(crop)
     inside = region.mask[1:-1, 1:-1, 1:-1]
     sums, counts = (_convolve(part, sphere, "valid")[inside] for part in (np.where(known, crop, 0), known))
-    means, values = sums / counts, region.cut(image)[region.mask]
+    means, values = sums / counts, region.values(image)
     return {"local_peak": means[values == values.max()].max(), "global_peak": means.max()}
 
 

@@ -26,6 +26,8 @@ class FeatureSettings(Section):
     """Also measure the Laplacian of Gaussian of every image, at each of these scales."""
     wavelet: str | None = None
     """Also measure the eight bands of this undecimated wavelet, by its PyWavelets name, such as `coif1`."""
+    pyradiomics: str | None = None
+    """A pyradiomics parameter file. Its features replace all of ours but volume and location."""
 
     @model_validator(mode="after")
     def _check_wavelet(self) -> Self:
