@@ -1,0 +1,88 @@
+"""What a validation's figures mean, in plain words."""
+
+from typing import Any
+
+from radiogenomics.core.ids import some
+from radiogenomics.stats.permutation import SIGNIFICANCE
+
+BASELINE_NAMES = {
+    "largest_class": "always calling the largest class",
+    "volumes": "volumes alone",
+    "clinical": "the clinical columns",
+    "site": "knowing only the site",
+}
+
+
+def why_not_validated(metrics: dict[str, Any]) -> str:
+    """Empty if the model is validated."""
+    p, within_site = metrics["permutation_p"], metrics["permutation_p_within_site"]
+    if metrics["synthetic"]:
+        return "It was trained on synthetic data."
+    if p is None:
+        return "It was not tested against chance."
+    if p > SIGNIFICANCE:
+        return f"It was not shown to be better than chance (p = {p:.2g})."
+    if within_site is not None and within_site > SIGNIFICANCE:
+        return f"Site alone can explain its result (p = {within_site:.2g} within sites)."
+    return ""
+
+
+def verdict(metrics: dict[str, Any]) -> list[str]:
+    """Chance, the baselines and site, a line each."""
+    return [_on_chance(metrics), *_on_baselines(metrics["baselines"]), *_on_site(metrics)]
+
+
+def consequence(why_not: str) -> str:
+    if why_not:
+        return f"The model is not validated, so it calls nobody confident. {why_not}"
+    return "The model is validated: it may call a patient confident."
+
+
+def on_separators(names: list[str]) -> list[str]:
+    doubt = (
+        "each split a class from the rest without one error. If the label was derived from them, exclude them"
+    )
+    return [f"Check {some(names, 3)}: these {doubt}."] if names else []
+
+
+def _on_chance(metrics: dict[str, Any]) -> str:
+    low, high = metrics["intervals"]["balanced_accuracy"]
+    chance = metrics["baselines"]["largest_class"]["balanced_accuracy"]
+    score = (
+        f"balanced accuracy {metrics['balanced_accuracy']:.2f} (95% interval {low:.2f} to {high:.2f}) "
+        f"on {metrics['n']} patients, where guessing gives {chance:.2f}"
+    )
+    p = metrics["permutation_p"]
+    if p is None:
+        return f"Not tested against chance: {score}."
+    shuffles = len(metrics["permutation_null"])
+    if shuffles + 1 < 1 / SIGNIFICANCE and p == 1 / (shuffles + 1):
+        return f"Too few shuffles to tell from chance: {score}. p = {p:.2g} is the least that {shuffles} can give."
+    return f"{'Better' if p <= SIGNIFICANCE else 'Not better'} than chance: {score}; p = {p:.2g}."
+
+
+def _on_baselines(baselines: dict[str, Any]) -> list[str]:
+    lines = []
+    for opening, beaten in (("Better than", True), ("Not shown to be better than", False)):
+        rivals = [
+            f"{BASELINE_NAMES[name]} ({figures['balanced_accuracy']:.2f})"
+            for name, figures in baselines.items()
+            if figures["beaten"] == beaten
+        ]
+        if rivals:
+            lines.append(f"{opening} {(' and ' if beaten else ' or ').join(rivals)}.")
+    return lines
+
+
+def _on_site(metrics: dict[str, Any]) -> list[str]:
+    p, within = metrics["permutation_p"], metrics["permutation_p_within_site"]
+    if metrics["site"] is None:
+        return ["Fewer than two sites are known, so a hospital's mark on the result was not tested (--site)."]
+    strength = f"Cramer's V between site and label is {metrics['site']['cramers_v']:.2f}"
+    if p is None or within is None or p > SIGNIFICANCE:
+        return [f"{strength}, on a scale from 0 to 1."]
+    if within > SIGNIFICANCE:
+        return [
+            f"Explained by site alone: labels shuffled within each site do as well (p = {within:.2g}). {strength}."
+        ]
+    return [f"Not explained by site: it also beats labels shuffled within each site (p = {within:.2g})."]

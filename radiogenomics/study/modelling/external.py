@@ -1,0 +1,94 @@
+"""A finished model, measured on patients that it has not seen."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from radiogenomics.core.errors import InputError
+from radiogenomics.core.ids import some
+from radiogenomics.core.prediction import Prediction
+from radiogenomics.core.progress import SILENT
+from radiogenomics.core.settings import Settings
+from radiogenomics.io.labels import Join
+from radiogenomics.io.tables import read_table
+from radiogenomics.model import verdict
+from radiogenomics.model.figures import Scored
+from radiogenomics.model.trained import TrainedModel
+from radiogenomics.stats.calibration import calibration_figures
+from radiogenomics.stats.performance import balanced_accuracy
+from radiogenomics.stats.permutation import shuffle_labels
+from radiogenomics.study.modelling.assessment import Workers, against_chance
+from radiogenomics.study.modelling.results import TRAINED_ON_FILE
+from radiogenomics.study.modelling.source import FeatureSource
+
+# The calls are fixed, so a shuffle costs nothing.
+PERMUTATIONS = 999
+
+
+def validate(
+    model: TrainedModel,
+    predictions: Sequence[Prediction],
+    source: FeatureSource,
+    join: Join,
+    settings: Settings,
+    model_path: Path,
+) -> dict[str, Any]:
+    classes = model.card.classes
+    unfit = source.extraction.informed_by(join).left_out if source.extraction else {}
+    labelled = [call for call in predictions if call.case_id in join.labels]
+    causes = {
+        "Not counted, as they got no call": [call.case_id for call in labelled if not call.predicted],
+        "Not counted, as they await review or are a second study": [
+            call.case_id for call in labelled if call.predicted and call.case_id in unfit
+        ],
+        f"Not counted, as their class is none of {', '.join(classes)}": [
+            f"{case}: {label}" for case, label in join.labels.items() if label not in classes
+        ],
+    }
+    notes = [f"{cause}: {len(cases)} ({some(cases)})." for cause, cases in causes.items() if cases]
+    calls = [
+        c for c in labelled if c.predicted and c.case_id not in unfit and join.labels[c.case_id] in classes
+    ]
+    if not calls:
+        raise InputError(" ".join([f"No case can be checked against {join.labels.name!r}.", *notes]))
+
+    case_ids = [call.case_id for call in calls]
+    labels = np.array([classes.index(label) for label in join.labels[case_ids]])
+    # Scans of one patient that carry different labels count apart.
+    patients = np.unique(
+        np.char.add(labels.astype(str), " " + join.patients[case_ids].to_numpy(str)), return_inverse=True
+    )[1]
+    sites = join.sites[case_ids].to_numpy(str)
+    scores = np.array([[list(call.scores.values()) for call in calls]])
+    scored = Scored(classes, labels, patients, scores, settings.seed)
+
+    def null_statistic(draw: int, within_site: bool) -> float:
+        rng = np.random.default_rng([settings.seed, within_site, draw])
+        shuffled = shuffle_labels(labels, patients, sites if within_site else None, rng)
+        return float(balanced_accuracy(shuffled, scores, scored.weights)[0])
+
+    metrics = against_chance(scored, sites, null_statistic, PERMUTATIONS, Workers(1, SILENT))
+    seen = _seen_in_training(model_path, case_ids, join)
+    warning = (
+        f"Not an external validation: the model was trained on {len(seen)} of these cases ({some(seen, 3)})."
+    )
+    probabilities, sets = model.calibration.probabilities(scores), model.calibration.sets(scores)
+    return metrics | {
+        "model_validated": model.card.validated,
+        "replicated": not seen and not verdict.why_not_validated(metrics | {"synthetic": source.synthetic}),
+        "verdict": [*([warning] if seen else []), *verdict.verdict(metrics), *notes],
+        "synthetic": model.card.synthetic or source.synthetic,
+        "target": model.card.target,
+        **scored.detail(own_thresholds=model.card.settings.get("model", {}).get("kind") == "svm"),
+        "calibration": calibration_figures(labels, probabilities, sets, scored.weights),
+        "notes": join.summary.splitlines(),
+    }
+
+
+def _seen_in_training(model_path: Path, case_ids: list[str], join: Join) -> list[str]:
+    """Known only while the model lies beside the private folder that train wrote."""
+    path = model_path.parent / TRAINED_ON_FILE
+    names = set(read_table(path).to_numpy().ravel()) if path.is_file() else set()
+    return [case for case in case_ids if case in names or join.patients[case] in names]

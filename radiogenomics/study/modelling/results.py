@@ -1,0 +1,60 @@
+"""What train and predict both write."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from radiogenomics.core.errors import InputError
+from radiogenomics.core.settings import Settings
+from radiogenomics.io import layout
+from radiogenomics.io.checksums import checksum
+from radiogenomics.io.config import RUN_FILE, write_run_file
+from radiogenomics.io.extraction import is_extraction
+from radiogenomics.study.modelling.source import FeatureSource
+
+PREDICTIONS_FILE = "predictions.csv"
+METRICS_FILE = "metrics.json"
+COMPARISONS_FILE = "feature_comparisons.csv"
+TRAINED_ON_FILE = f"{layout.PRIVATE}/trained_on.csv"
+# The settings that decide a case's features.
+IMAGE_SECTIONS = ("preprocess", "segment", "features")
+
+
+def check_output_folder(out: Path, source: FeatureSource, inputs: Iterable[Path]) -> None:
+    written = {(out / name).resolve() for name in (PREDICTIONS_FILE, COMPARISONS_FILE, TRAINED_ON_FILE)}
+    for path in (source.path, *inputs):
+        if path.resolve() in written:
+            raise InputError(f"{path} is an input, and would be overwritten. Choose another --out.")
+    if is_extraction(out) and not (source.extraction and source.extraction.folder.samefile(out)):
+        raise InputError(f"{out} holds other features, whose {RUN_FILE} would be lost. Choose another --out.")
+
+
+def with_image_settings(settings: Settings, source: FeatureSource) -> Settings:
+    """The settings that describe a result are those that its features were really made with."""
+    if source.extraction is None:
+        return settings
+    made_with = source.extraction.settings
+    return settings.model_copy(update={name: getattr(made_with, name) for name in ("cases", *IMAGE_SECTIONS)})
+
+
+def class_columns(prefix: str, classes: Sequence[str], values: Any) -> pd.DataFrame:
+    return pd.DataFrame(values, columns=[f"{prefix}_{name}" for name in classes])
+
+
+def record_run(
+    out: Path,
+    settings: Settings,
+    command: str,
+    source: FeatureSource,
+    inputs: Mapping[str, Path],
+    **added: Any,
+) -> None:
+    """Write run.toml. The features' own record is carried over, since `out` may be their folder."""
+    record = dict(source.extraction.record) if source.extraction else {}
+    checksums = {role: checksum(path) for role, path in {"features": source.path, **inputs}.items()}
+    record |= added | {"inputs": record.get("inputs", {}) | added.get("inputs", {}) | checksums}
+    command = added.get("command", command)
+    kept = {key: value for key, value in record.items() if key not in ("command", "format", "versions")}
+    write_run_file(out, settings, command, **kept)

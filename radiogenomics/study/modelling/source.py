@@ -1,0 +1,155 @@
+"""Features from an extract folder or any table, joined to their labels."""
+
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from radiogenomics.core.errors import InputError
+from radiogenomics.core.ids import id_key, some
+from radiogenomics.core.quality import Quality
+from radiogenomics.io import layout
+from radiogenomics.io.extraction import Extraction, is_extraction, read_extraction
+from radiogenomics.io.images import file_scan, read_image
+from radiogenomics.io.labels import PATIENT_COLUMNS, Join, join_labels
+from radiogenomics.io.matching import id_columns
+from radiogenomics.io.tables import optional_column, read_table, to_numbers
+from radiogenomics.model.location import Cores
+
+
+@dataclass(frozen=True)
+class Labelling:
+    """The options that say where the labels are. A named column may be in the feature table instead."""
+
+    labels: Path | str | None = None
+    target: str | None = None
+    id_column: str | None = None
+    patient_column: str | None = None
+    site_column: str | None = None
+    ids: Path | str | None = None
+
+    @property
+    def files(self) -> dict[str, Path]:
+        return {role: Path(path) for role, path in (("labels", self.labels), ("ids", self.ids)) if path}
+
+    def join(self, case_ids: Iterable[str], features: pd.DataFrame | None = None, **known: Any) -> Join:
+        if self.labels is None or self.target is None:
+            raise InputError("Give both --labels TABLE and --target COLUMN.")
+        table = read_table(Path(self.labels), [name for name in (self.target, self.id_column) if name])
+
+        def unless_elsewhere(name: str | None) -> str | None:
+            elsewhere = name and features is not None and optional_column(features, name)
+            return None if name and elsewhere and not optional_column(table, name) else name
+
+        return join_labels(
+            case_ids,
+            table,
+            self.target,
+            id_column=unless_elsewhere(self.id_column),
+            patient_column=unless_elsewhere(self.patient_column),
+            site_column=unless_elsewhere(self.site_column),
+            links=self.ids,
+            **known,
+        )
+
+
+@dataclass(frozen=True)
+class FeatureSource:
+    path: Path
+    """The table of features."""
+    features: pd.DataFrame
+    extraction: Extraction | None = None
+    text: pd.DataFrame | None = None
+    """A plain table as it was read, by id."""
+    patients: dict[str, str] = field(default_factory=dict)
+    sites: dict[str, str] = field(default_factory=dict)
+    not_numbers: list[str] = field(default_factory=list)
+
+    @property
+    def case_ids(self) -> list[str]:
+        return list(self.extraction.cases.index if self.extraction else self.features.index)
+
+    @property
+    def synthetic(self) -> bool:
+        return bool(self.extraction and self.extraction.record.get("synthetic"))
+
+    def join(self, labelling: Labelling, classes: Iterable[str] = ()) -> Join:
+        aliases = self.extraction.aliases if self.extraction else None
+        return labelling.join(
+            self.case_ids,
+            self.text,
+            aliases=aliases,
+            patients=self.patients,
+            sites=self.sites,
+            classes=classes,
+        )
+
+    def cores(self, case_ids: Sequence[str]) -> Cores:
+        assert self.extraction
+        paths = [self.extraction.core_atlas(case_id) for case_id in case_ids]
+        if lost := [str(path) for path in paths if not path.is_file()]:
+            raise InputError(
+                f"L1 to L4 need {some(lost, 2)}. Run extract again, or train on {self.path} to do without them."
+            )
+        return Cores.of(read_image(file_scan(path), Quality()).data > 0 for path in paths)
+
+
+def read_source(path: Path, labelling: Labelling, not_features: Iterable[str] = ()) -> FeatureSource:
+    """An extract folder's own features.csv stands for that folder, with its reviews and its record."""
+    folder = path.parent if path.name == layout.FEATURES_FILE and is_extraction(path.parent) else path
+    if folder.is_dir():
+        found = read_extraction(folder)
+        return FeatureSource(
+            folder / layout.FEATURES_FILE, found.features, found, None, found.patients, found.sites
+        )
+    table = read_table(path).drop_duplicates()
+    candidates = _id_candidates(table, labelling, path)
+    sources = [_plain_source(path, table, column, labelling, not_features) for column in candidates]
+    if len(sources) == 1 or labelling.labels is None:
+        return sources[0]
+    return max(sources, key=lambda source: _count_joined(source, labelling))
+
+
+def _count_joined(source: FeatureSource, labelling: Labelling) -> int:
+    with suppress(InputError):
+        return len(source.join(labelling).labels)
+    return 0
+
+
+def _id_candidates(table: pd.DataFrame, labelling: Labelling, path: Path) -> list[str]:
+    """The columns that name every row once."""
+    named = optional_column(table, *filter(None, (labelling.id_column, "case_id")))
+    likely = list(dict.fromkeys(filter(None, (named, *id_columns(table))))) or [table.columns[0]]
+    keys = {name: table[name].dropna().map(id_key) for name in likely}
+    complete = [name for name in likely if len(keys[name]) == len(table) and keys[name].is_unique]
+    if complete:
+        return [named] if named and named in complete else complete[:3]
+    column = likely[0]
+    if repeated := table[column].dropna()[keys[column].duplicated()].unique().tolist():
+        raise InputError(
+            f"{path} has differing rows for {some(repeated)} in its column {column!r}. Keep one of each, or "
+            "give every scan its own id and name the column of patients with --patient."
+        )
+    raise InputError(f"{path} has rows with nothing in its column of ids, {column!r}.")
+
+
+def _plain_source(
+    path: Path, table: pd.DataFrame, id_column: str, labelling: Labelling, not_features: Iterable[str]
+) -> FeatureSource:
+    table = table.set_index(id_column, drop=False).rename_axis(None)
+    patient = optional_column(table, *filter(None, (labelling.patient_column, *PATIENT_COLUMNS)))
+    site = labelling.site_column and optional_column(table, labelling.site_column)
+    reserved = {id_column, patient, site, *(optional_column(table, name) for name in not_features)}
+    rest = table.drop(columns=[name for name in reserved if name])
+    features = to_numbers(rest)
+    return FeatureSource(
+        path,
+        features,
+        text=table,
+        patients=dict(table[patient].dropna()) if patient else {},
+        sites=dict(table[site].dropna()) if site else {},
+        not_numbers=[name for name in rest.columns if name not in features.columns],
+    )

@@ -1,0 +1,130 @@
+"""Who and what a model is trained on, and the reasons to refuse."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from radiogenomics.core.errors import InputError
+from radiogenomics.core.ids import class_key, some
+from radiogenomics.core.settings import Settings
+from radiogenomics.core.settings.model import ModelSettings
+from radiogenomics.io.labels import Join
+from radiogenomics.io.tables import find_column, optional_column, to_numbers
+from radiogenomics.model.cohort import SMALLEST_CLASS, Cohort
+from radiogenomics.model.preparation import telling_gaps
+from radiogenomics.model.screening import perfect_separators, screen_features
+from radiogenomics.model.validation import Experiment
+from radiogenomics.stats.association import cramers_v
+from radiogenomics.study.modelling.source import FeatureSource, Labelling
+
+# From this Cramer's V between site and label, removing site effects removes the label's.
+STRONG_ASSOCIATION = 0.5
+
+
+@dataclass(frozen=True)
+class TrainingSet:
+    experiment: Experiment
+    case_ids: list[str]
+    classes: list[str]
+    clinical: pd.DataFrame
+    """The clinical baseline's variables, as numbers."""
+    left_out: dict[str, list[str]]
+    """Columns that are not features, by cause."""
+    separators: list[str]
+    notes: list[str]
+
+
+def check_labels(join: Join, case_ids: Sequence[str], labelling: Labelling, settings: ModelSettings) -> None:
+    """Refuse labels that cannot be cross-validated."""
+    cases = pd.DataFrame({"label": join.labels, "patient": join.patients, "site": join.sites}).loc[
+        list(case_ids)
+    ]
+    where = f"{labelling.target!r} in {labelling.labels}"
+    members = cases.drop_duplicates(["patient", "label"])
+    if len(torn := members.index[members["patient"].duplicated(keep=False)]):
+        raise InputError(f"{where} gives one patient's scans different classes: {some(list(torn))}.")
+    counts = members["label"].value_counts()
+    listed = some([f"{name} {count}" for name, count in counts.items()], 8) or "none"
+    if len(counts) < 2 or counts.min() < SMALLEST_CLASS:
+        raise InputError(
+            f"Too few patients to cross-validate {where}: {len(members)} can be used ({listed}). It takes two "
+            f"classes or more, each of at least {SMALLEST_CLASS}. Add patients, merge classes, or empty the "
+            "labels of a rare class. A measurement must be cut into classes first."
+        )
+    if settings.combat:
+        if members["site"][members["site"] != ""].nunique() < 2:
+            raise InputError("ComBat needs at least two sites. Name the column that holds them with --site.")
+        strength = cramers_v(members["site"].to_numpy(), members["label"].to_numpy())
+        if strength >= STRONG_ASSOCIATION:
+            raise InputError(
+                f"{where} is strongly associated with site (Cramer's V {strength:.2f}), so ComBat would "
+                "remove the signal with the site effects. Train without --combat."
+            )
+
+
+def clinical_variables(
+    join: Join, source_text: pd.DataFrame | None, labelling: Labelling, settings: ModelSettings
+) -> pd.DataFrame:
+    """The named columns as numbers; one of categories becomes a column for each."""
+    parts = [pd.DataFrame(index=join.labels.index)]
+    for name in settings.clinical:
+        beside_features = source_text is not None and optional_column(source_text, name)
+        table = source_text if beside_features and not optional_column(join.rows, name) else join.rows
+        assert table is not None
+        column = table[[find_column(table, name, labelling.files["labels"])]].loc[join.labels.index]
+        numbers = to_numbers(column)
+        parts.append(pd.get_dummies(column.map(class_key, na_action="ignore")) if numbers.empty else numbers)
+    return pd.concat(parts, axis="columns").astype(float)
+
+
+def assemble(
+    source: FeatureSource, join: Join, labelling: Labelling, settings: Settings, *, with_cores: bool
+) -> TrainingSet:
+    model, notes = settings.model, []
+    unfit = source.extraction.informed_by(join).left_out if source.extraction else {}
+    if held_back := [
+        f"{case} ({cause.split(':')[0]})" for case, cause in unfit.items() if case in join.labels
+    ]:
+        notes.append(f"Labelled but not trained on: {len(held_back)} ({some(held_back)}).")
+    labelled = [case for case in source.features.index if case in join.labels and case not in unfit]
+    try:
+        check_labels(join, labelled, labelling, model)
+    except InputError as error:
+        raise InputError(" ".join([str(error), *notes])) from None
+
+    classes, codes = np.unique(join.labels[labelled].to_numpy(str), return_inverse=True)
+    left_out = screen_features(source.features.loc[labelled], codes, str(join.labels.name), model.exclude)
+    dropped = [name for names in left_out.values() for name in names]
+    # Sorted, so that the order of a table's rows changes nothing.
+    case_ids, labels = sorted(labelled), codes[np.argsort(labelled)]
+    features = source.features.drop(columns=dropped).loc[case_ids]
+    cores = source.cores(case_ids) if with_cores and model.location_atlases else None
+    patients, sites = join.patients[case_ids].to_numpy(str), join.sites[case_ids].to_numpy(str)
+    cohort = Cohort.of(list(features.columns), features.to_numpy(), patients, sites, cores)
+
+    sparse = cohort.gaps.mean(axis=0) > model.max_missing
+    telling = telling_gaps(cohort, labels) & ~sparse
+    left_out["text, dates or codes"] = source.not_numbers
+    left_out[f"missing for over {model.max_missing:.0%} of cases"] = features.columns[sparse].tolist()
+    left_out = {cause: names for cause, names in left_out.items() if names}
+    notes += [
+        f"Columns left out as {cause}: {len(names)} ({some(names, 3)})." for cause, names in left_out.items()
+    ]
+    if (sparse | telling).all():
+        raise InputError(" ".join([f"{source.path} has no feature that can be learnt from.", *notes]))
+    cohort = cohort.with_features(features.columns[~sparse].tolist())
+    if telling.any():
+        notes.append(
+            f"Who lacks a value follows the label in {telling.sum()} features "
+            f"({some(features.columns[telling].tolist(), 3)}). Each fold leaves out those for which it finds so."
+        )
+    if gaps := cohort.gaps.sum():
+        notes.append(f"Missing values: {gaps:,}, in {cohort.gaps.any(axis=1).sum()} cases.")
+    if model.location_atlases and not cores:
+        notes.append("L1 to L4 are left out: they need an extract folder's images, and a table was given.")
+    clinical = clinical_variables(join, source.text, labelling, model).loc[case_ids]
+    experiment = Experiment(cohort, labels, model, (settings.seed,))
+    separators = perfect_separators(features, labels)
+    return TrainingSet(experiment, case_ids, classes.tolist(), clinical, left_out, separators, notes)
