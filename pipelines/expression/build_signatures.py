@@ -51,9 +51,11 @@ def li_og(data: Path) -> Signature:
 
 def ccrcc(data: Path) -> Signature:
     """The rule is Brannon's table alone. TCGA's arrays give only the class statistics and the reference."""
-    changes = np.log2(fold_changes(data / "ccrcc/brannon_lad_120probes.tsv", "symbol", "fold_ccA_over_ccB"))
+    probes = np.log2(fold_changes(data / "ccrcc/brannon_lad_120probes.tsv", "symbol", "fold_ccA_over_ccB"))
     arrays = read_expression(data / "ccrcc/tcga_kirc_agilent_17814x72.tsv.gz").by_symbol()
-    changes = changes[changes.index.isin(arrays.columns)]
+    probes = probes[probes.index.isin(arrays.columns)]
+    # A correlation with the table as printed, in which a gene counts once for each of its probes.
+    changes = (probes - probes.mean()).groupby(level=0, sort=False).sum()
     values = fill_gaps(arrays[changes.index])
     centre = values.median().to_numpy()
     centroids = centre + np.outer([0.5, -0.5], changes)
@@ -74,7 +76,7 @@ def ccrcc(data: Path) -> Signature:
 
 def fold_changes(path: Path, gene: str, change: str) -> pd.Series:
     table = pd.read_csv(path, sep="\t")
-    return table[change].groupby(np.array(gene_names().to_symbols(table[gene].tolist())), sort=False).mean()
+    return table[change].set_axis(gene_names().to_symbols(table[gene].tolist()))
 
 
 def main(data: Path) -> None:

@@ -12,6 +12,7 @@ DESCRIPTIONS: dict[Scale, str] = {
     "ratio": "log ratios or centred values: used as they are",
 }
 LARGEST_LOG_VALUE = 40
+FLOOR_SLOPE = 2.0**-20  # intensities under 1 all become about 0, but keep their order for the rank methods
 
 
 def detect_scale(values: np.ndarray) -> Scale:
@@ -46,7 +47,12 @@ def to_log(values: np.ndarray, scale: Scale) -> np.ndarray:
     if scale in ("log", "ratio"):
         return values
     if scale == "intensity":
-        return np.log2(np.maximum(values, 1))
+        return np.log2(np.maximum(values, 1)) + np.minimum(values - 1, 0) * FLOOR_SLOPE
     if scale == "counts":
         values = values / depth_factors(values)[:, None]
     return np.log2(values + 1)
+
+
+def to_intensities(logs: np.ndarray) -> np.ndarray:
+    """Undo `to_log` for the two methods that were published on unlogged intensities: NMF and GSEA."""
+    return np.exp2(np.maximum(logs, 0)) + np.minimum(logs, 0) / FLOOR_SLOPE

@@ -161,8 +161,8 @@ def _to_training_scale(
         return replace(signature, top=replace(signature.top, rule=rule)), joined, note
     if method in ("xpn", "dwd"):
         raise InputError(
-            f"{method.upper()} joins two cohorts, and {signature.name} has no samples to join {cohort.source} "
-            "to. Give the second cohort with --reference MATRIX, or use --harmonize zscore."
+            f"{method.upper()} joins two cohorts, and {signature.name} holds no samples. "
+            "Give the second cohort with --reference MATRIX, or use --harmonize zscore."
         )
     note = f"Genes were {'ranked in' if method == 'rank' else 'centred on'} the cohort itself{mixing}."
     return signature, _standardise(values, values, signature, method), note

@@ -76,7 +76,7 @@ class ExpressionSettings(Section):
 
     enrich_method: EnrichMethod | None = Field(default=None)
     """`gsea` or `ssgsea`. Unset: GSEA if there are labels."""
-    permutations: int = Field(default=1000, ge=10, le=100_000)
+    permutations: int = Field(default=1000, ge=10, le=20_000)
     """Label permutations in SAM and GSEA."""
     fdr: float = Field(default=0.05, gt=0, lt=1)
     """The false discovery rate at which a gene or gene set is called significant."""

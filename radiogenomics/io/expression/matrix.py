@@ -1,5 +1,6 @@
 """The one reader of expression matrices."""
 
+import csv
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -9,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from radiogenomics.core.cells import column_key
+from radiogenomics.core.cells import column_key, escape_cell
 from radiogenomics.core.errors import InputError
 from radiogenomics.core.ids import some
 from radiogenomics.core.settings.expression import ExpressionSettings
@@ -17,6 +18,7 @@ from radiogenomics.expression.genes import GeneNames
 from radiogenomics.expression.matrix import Expression, collapse_genes
 from radiogenomics.expression.scale import DESCRIPTIONS, detect_scale, to_log
 from radiogenomics.io.assets import ASSETS
+from radiogenomics.io.atomic import replacing
 from radiogenomics.io.expression.grid import Grid, parse_gct, parse_grid, parse_series_matrix, read_content
 from radiogenomics.io.tables import optional_column, read_table
 
@@ -86,6 +88,17 @@ def read_values(
     if not values.notna().to_numpy().any():
         raise InputError(f"{path} holds no expression values.")
     return values, annotations, [f"{path.name}: {len(values):,} samples and {values.shape[1]:,} {layout}."]
+
+
+def write_matrix(path: Path, values: pd.DataFrame, digits: int) -> None:
+    """Write numbers under their index and columns. One format call a row makes large matrices quick."""
+    row_format = ",".join([f"%.{digits}g"] * values.shape[1])
+    with replacing(path) as partial, partial.open("w", encoding="utf-8", newline="") as out:
+        csv.writer(out, lineterminator="\n").writerow(map(escape_cell, [values.index.name, *values.columns]))
+        names = csv.writer(out, lineterminator=",")
+        for name, row in zip(values.index, values.to_numpy(), strict=True):
+            names.writerow([escape_cell(name.replace("\n", " "))])
+            out.write((row_format % tuple(row.tolist())).replace("nan", "") + "\n")
 
 
 def matrix_files(path: Path) -> list[Path]:
@@ -195,6 +208,11 @@ def _name_probes(values: pd.DataFrame, path: Path, matrix: Path) -> pd.DataFrame
     """Rename probes to their genes, and drop those of no gene or of several."""
     table = read_table(path)
     matches = table.isin(set(values.columns)).sum()
+    if (
+        matches.max() < 0.5 * values.shape[1]
+        and gene_names().share_known(_spread_out(list(values.columns))) > 0.5
+    ):
+        return values  # the table is for the command's other matrix
     if not matches.any():
         raise InputError(
             f"{path} lists none of the probes of {matrix}, such as {some(list(values.columns), 3)}."

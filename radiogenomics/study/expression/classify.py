@@ -14,11 +14,17 @@ from radiogenomics.io.config import Config, resolve_settings
 from radiogenomics.io.expression.lists import read_gene_sets
 from radiogenomics.io.expression.matrix import gene_names, read_expression
 from radiogenomics.io.expression.signature import read_signature, signature_path
-from radiogenomics.io.matching import is_normal_tissue
 from radiogenomics.io.tables import write_table
 from radiogenomics.report.expression.calls import call_sections
 from radiogenomics.report.page import Section
-from radiogenomics.study.expression.common import PathLike, finish, protect_inputs, record_inputs, say_all
+from radiogenomics.study.expression.common import (
+    PathLike,
+    finish,
+    protect_inputs,
+    record_inputs,
+    say_all,
+    without_normal_tissue,
+)
 
 SUBTYPES_FILE, GENES_FILE = "subtypes.csv", "signature_genes.csv"
 
@@ -107,15 +113,10 @@ def call_subtypes(
             raise InputError(f"{whole.name} uses no gene sets. Leave out --gene-sets.")
         whole = replace(whole, gene_sets=replace(whole.gene_sets, members=read_gene_sets(gene_sets)))
     cohort = read_expression(matrix, settings.expression, probes)
-    anchor = read_expression(reference, settings.expression, probes) if reference else None
+    samples, cohort, anchor = cohort.log.index, without_normal_tissue(cohort), None
+    if reference:
+        anchor = without_normal_tissue(read_expression(reference, settings.expression, probes))
     notes = cohort.notes + (anchor.notes if anchor else [])
-    samples = cohort.log.index
-    normal = [name for name in samples if is_normal_tissue(name)]
-    if len(normal) == len(samples):
-        raise InputError(f"By their TCGA barcodes, all samples of {matrix} are normal tissue.")
-    if normal:
-        cohort = replace(cohort, log=cohort.log.drop(normal))
-        notes.append(f"{len(normal)} samples are normal tissue by their TCGA barcodes, and get no call.")
     say_all(notes, reporter)
 
     transfer = apply_signature(whole, cohort, gene_names(), settings, anchor)

@@ -1,11 +1,13 @@
 """Steps that the expression commands share."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
 
 from radiogenomics.core.errors import InputError
+from radiogenomics.core.ids import some
 from radiogenomics.core.progress import Reporter
 from radiogenomics.core.settings import Settings
 from radiogenomics.expression.matrix import Expression
@@ -15,6 +17,7 @@ from radiogenomics.io.config import write_run_file
 from radiogenomics.io.expression.lists import read_classes
 from radiogenomics.io.expression.matrix import matrix_files
 from radiogenomics.io.labels import Join, join_labels
+from radiogenomics.io.matching import is_normal_tissue
 from radiogenomics.report.page import Section, render_page
 
 PathLike = Path | str
@@ -43,6 +46,17 @@ def finish(
 def say_all(notes: Iterable[str], reporter: Reporter) -> None:
     for note in notes:
         reporter.say(note)
+
+
+def without_normal_tissue(cohort: Expression) -> Expression:
+    """TCGA's downloads mix normal tissue in with tumours. It has no subtype, and would shift the centring."""
+    normal = [name for name in cohort.log.index if is_normal_tissue(name)]
+    if len(normal) == len(cohort.log):
+        raise InputError(f"By their TCGA barcodes, all samples of {cohort.source} are normal tissue.")
+    if not normal:
+        return cohort
+    note = f"Left out as normal tissue, by their TCGA barcodes: {some(normal)}."
+    return replace(cohort, log=cohort.log.drop(normal), notes=[*cohort.notes, note])
 
 
 def label_samples(

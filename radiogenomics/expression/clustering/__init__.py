@@ -1,0 +1,1 @@
+"""Finding subtypes without labels."""

@@ -1,0 +1,183 @@
+"""`expression discover`: subtypes by consensus clustering."""
+
+import os
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from radiogenomics.core.errors import InputError
+from radiogenomics.core.ids import class_key, some
+from radiogenomics.core.progress import SILENT, Reporter
+from radiogenomics.core.settings import Settings
+from radiogenomics.expression.clustering.consensus import (
+    STABLE_AMBIGUITY,
+    Consensus,
+    Runs,
+    suggest_k,
+    summarise,
+)
+from radiogenomics.expression.clustering.inputs import genes_by_pca, genes_by_variance, non_negative
+from radiogenomics.expression.matrix import usable_genes
+from radiogenomics.io import limits
+from radiogenomics.io.atomic import write_json
+from radiogenomics.io.config import Config, resolve_settings
+from radiogenomics.io.expression.matrix import read_expression, write_matrix
+from radiogenomics.io.tables import write_table
+from radiogenomics.report.expression.clusters import cluster_sections
+from radiogenomics.study.expression.common import (
+    PathLike,
+    finish,
+    label_samples,
+    protect_inputs,
+    record_inputs,
+    say_all,
+    without_normal_tissue,
+)
+
+MAX_SAMPLES = 5000
+OUTPUTS = ("clusters.csv", "core_clusters.csv", "silhouettes.csv", "stability.csv", "cluster_genes.csv")
+
+
+@dataclass(frozen=True)
+class Discovery:
+    clusters: pd.DataFrame
+    """The content of clusters.csv."""
+    stability: pd.DataFrame
+    suggested_k: int
+    consensus: dict[int, Consensus]
+
+
+def discover_subtypes(
+    matrix: PathLike,
+    out: PathLike,
+    *,
+    method: str | None = None,
+    k: str | int | None = None,
+    runs: int | None = None,
+    select: str | None = None,
+    top_genes: int | None = None,
+    within: str | None = None,
+    labels: PathLike | None = None,
+    target: str | None = None,
+    id_column: str | None = None,
+    ids: PathLike | None = None,
+    probes: PathLike | None = None,
+    scale: str | None = None,
+    genes_in: str | None = None,
+    config: Config = None,
+    jobs: int | None = None,
+    seed: int | None = None,
+    reporter: Reporter = SILENT,
+) -> Discovery:
+    """Cluster the samples for each `k`, and write clusters.csv and how stable they are to `out`.
+
+    With `within`, only that class of `labels` is clustered, as in Li 2009's nested subtypes.
+    """
+    options = {"discover_method": method, "k": None if k is None else str(k), "runs": runs, "select": select}
+    options |= {"top_genes": top_genes, "scale": scale, "genes_in": genes_in}
+    settings, out = (
+        resolve_settings(config, seed=seed, expression=options, execution={"jobs": jobs}),
+        Path(out),
+    )
+    ks = _parse_ks(settings.expression.k)
+    inputs = {"expression": matrix, "labels": labels, "ids": ids, "probes": probes}
+    protect_inputs(inputs.values(), out, [*OUTPUTS, *(f"consensus_k{k}.csv" for k in ks)])
+    cohort = without_normal_tissue(read_expression(matrix, settings.expression, probes))
+    values, notes = cohort.log, list(cohort.notes)
+    if within:
+        classes = label_samples(cohort, labels, target, id_column=id_column, ids=ids).labels
+        values = values.loc[classes.index[classes.map(class_key) == class_key(within)]]
+        if values.empty:
+            raise InputError(
+                f"No sample is of the class {within!r}. There are: {some(sorted(set(classes)))}."
+            )
+    elif labels or target:
+        raise InputError("Clustering uses no labels. To cluster one class alone, add --within CLASS.")
+    limits.enforce(matrix, len(values), MAX_SAMPLES, "samples to cluster")
+    values = _choose_genes(usable_genes(values), settings, ks[-1], cohort.source)
+    notes.append(f"{values.shape[1]:,} genes were chosen by {settings.expression.select}.")
+    say_all(notes, reporter)
+
+    results = cluster(values.to_numpy(), ks, settings, cohort.scale == "intensity", reporter)
+    best, stability = suggest_k(results), _stability(results)
+    verdict = f"Suggested k: {best.k}."
+    if best.ambiguity > STABLE_AMBIGUITY:
+        verdict += f" Even there {best.ambiguity:.0%} of pairs are ambiguous: the clusters are not sharp."
+    reporter.say(verdict)
+    clusters = _write(out, results, values)
+    write_table(out / "stability.csv", stability)
+    write_json(
+        out / "metrics.json", {"n": len(values), "suggested_k": best.k, "by_k": stability.to_dict("records")}
+    )
+    sections = cluster_sections(results, best, values, stability, [verdict, *notes])
+    finish(out, settings, "expression discover", "Expression clusters", sections, record_inputs(inputs))
+    return Discovery(clusters, stability, best.k, {result.k: result for result in results})
+
+
+def cluster(
+    logs: np.ndarray, ks: list[int], settings: Settings, were_intensities: bool, reporter: Reporter = SILENT
+) -> list[Consensus]:
+    """The consensus for each k. The kernels release the interpreter, so threads are enough."""
+    method = settings.expression.discover_method
+    runs = Runs(non_negative(logs, were_intensities) if method == "nmf" else logs, method, ks)
+    count = settings.expression.runs or (30 if method == "nmf" else 300)
+    pool = ThreadPoolExecutor(settings.execution.jobs or os.cpu_count())
+    try:
+        results = pool.map(runs, np.random.SeedSequence(settings.seed).spawn(count))
+        return summarise(reporter.track(results, "Clustering", count), ks)
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _parse_ks(text: str) -> list[int]:
+    spans = [[int(end) for end in part.split("-")] for part in text.split(",")]
+    ks = sorted({k for span in spans for k in range(min(span), max(span) + 1)})
+    if ks[0] < 2 or ks[-1] > 30:
+        raise InputError(f"--k {text}: the number of clusters must be from 2 to 30.")
+    return ks
+
+
+def _choose_genes(values: pd.DataFrame, settings: Settings, largest_k: int, source: str) -> pd.DataFrame:
+    if len(values) < 2 * largest_k or values.shape[1] < 2:
+        raise InputError(
+            f"{source} gives {len(values)} samples and {values.shape[1]} genes that vary, too few for "
+            f"{largest_k} clusters. Lower --k."
+        )
+    options = settings.expression
+    if options.select == "pca":
+        return values[genes_by_pca(values)]
+    return values[
+        genes_by_variance(values, options.top_genes or (5000 if options.discover_method == "nmf" else 1000))
+    ]
+
+
+def _stability(results: list[Consensus]) -> pd.DataFrame:
+    return pd.DataFrame(
+        {
+            "k": result.k,
+            "cophenetic": result.cophenetic,
+            "ambiguous_pairs": result.ambiguity,
+            "silhouette": result.silhouette,
+            "core_samples": result.samples["core"].sum(),
+            "smallest_cluster": result.samples["cluster"].value_counts().min(),
+        }
+        for result in results
+    )
+
+
+def _write(out: Path, results: list[Consensus], values: pd.DataFrame) -> pd.DataFrame:
+    ids = pd.Index(values.index, name="sample_id")
+    detail = pd.concat({r.k: r.samples.set_axis(ids) for r in results}, names=["k"])
+    detail["cluster"] = "C" + detail["cluster"].astype(str)
+    clusters = pd.DataFrame({f"k{r.k}": detail["cluster"][r.k] for r in results})
+    cores = pd.DataFrame({f"k{r.k}": detail["core"][r.k] for r in results})
+    write_table(out / "clusters.csv", clusters.reset_index())
+    write_table(out / "core_clusters.csv", clusters.where(cores).reset_index())
+    write_table(out / "silhouettes.csv", detail.reset_index())
+    write_table(out / "cluster_genes.csv", pd.DataFrame({"gene": values.columns}))
+    for result in results:
+        write_matrix(out / f"consensus_k{result.k}.csv", pd.DataFrame(result.matrix, ids, ids), digits=4)
+    return clusters.reset_index()

@@ -1,0 +1,145 @@
+"""`expression enrich`: gene sets between classes, or in each sample."""
+
+from dataclasses import dataclass, replace
+from itertools import compress
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from radiogenomics.core.errors import InputError
+from radiogenomics.core.progress import SILENT, Reporter
+from radiogenomics.core.settings import Settings
+from radiogenomics.expression.gene_sets import match_sets
+from radiogenomics.expression.matrix import Expression, fill_gaps
+from radiogenomics.expression.scale import to_intensities
+from radiogenomics.expression.ssgsea import ssgsea
+from radiogenomics.io.config import Config, resolve_settings
+from radiogenomics.io.expression.lists import read_gene_sets
+from radiogenomics.io.expression.matrix import gene_names, read_expression, write_matrix
+from radiogenomics.io.labels import Join
+from radiogenomics.io.tables import write_table
+from radiogenomics.report.blocks import section
+from radiogenomics.report.expression.differences import gsea_section, ssgsea_section
+from radiogenomics.report.page import Section
+from radiogenomics.stats.gsea import gsea
+from radiogenomics.study.expression.common import (
+    PathLike,
+    finish,
+    label_samples,
+    protect_inputs,
+    record_inputs,
+    say_all,
+)
+from radiogenomics.study.expression.comparisons import plan_comparisons
+
+SET_SIZES = (15, 500)
+
+
+@dataclass(frozen=True)
+class Enrichment:
+    table: pd.DataFrame
+    """The content of gsea.csv, or of ssgsea.csv."""
+    path: Path
+
+
+def enrich_expression(
+    matrix: PathLike,
+    out: PathLike,
+    *,
+    gene_sets: PathLike,
+    method: str | None = None,
+    target: str | None = None,
+    labels: PathLike | None = None,
+    classes: str | None = None,
+    permutations: int | None = None,
+    min_size: int | None = None,
+    max_size: int | None = None,
+    id_column: str | None = None,
+    patient_column: str | None = None,
+    ids: PathLike | None = None,
+    probes: PathLike | None = None,
+    scale: str | None = None,
+    genes_in: str | None = None,
+    config: Config = None,
+    jobs: int | None = None,
+    seed: int | None = None,
+    reporter: Reporter = SILENT,
+) -> Enrichment:
+    """Run GSEA between classes and write gsea.csv, or ssGSEA on each sample and write ssgsea.csv."""
+    options = {"enrich_method": method, "permutations": permutations, "scale": scale, "genes_in": genes_in}
+    options |= {"min_set_size": min_size, "max_set_size": max_size}
+    settings, out = (
+        resolve_settings(config, seed=seed, expression=options, execution={"jobs": jobs}),
+        Path(out),
+    )
+    method = settings.expression.enrich_method or ("gsea" if labels or target else "ssgsea")
+    inputs = {"expression": matrix, "gene_sets": gene_sets, "labels": labels, "ids": ids, "probes": probes}
+    path = out / f"{method}.csv"
+    protect_inputs(inputs.values(), out, [path.name, "ranking.csv"])
+    members, cohort = read_gene_sets(gene_sets), read_expression(matrix, settings.expression, probes)
+    measured = cohort.log.notna().mean() >= 0.5
+    cohort = replace(
+        cohort, log=cohort.log.loc[:, measured], symbols=list(compress(cohort.symbols, measured))
+    )
+    sizes = (
+        settings.expression.min_set_size or SET_SIZES[0],
+        settings.expression.max_set_size or SET_SIZES[1],
+    )
+    sets = match_sets(members, cohort, gene_names(), *sizes)
+    found = (
+        f"{len(sets)} of the {len(members)} gene sets have {sizes[0]} to {sizes[1]} genes in {cohort.source}."
+    )
+    if not sets:
+        raise InputError(
+            f"{gene_sets}: {found} Check the species, or give --probes, --min-size or --max-size."
+        )
+    notes, join = [*cohort.notes, found], None
+    if method == "gsea" or labels or target:
+        join = label_samples(
+            cohort, labels, target, id_column=id_column, patient_column=patient_column, ids=ids
+        )
+        notes.append(join.summary)
+    say_all(notes, reporter)
+
+    if join and method == "gsea":
+        table, ranking, sections = _between_classes(cohort, sets, join, classes, settings, reporter)
+        write_table(path, table)
+        write_table(out / "ranking.csv", ranking)
+    else:
+        scores = ssgsea(cohort.log, sets).rename_axis("sample_id")
+        table, sections = scores.reset_index(), [ssgsea_section(scores, join.labels if join else None)]
+        write_matrix(path, scores, digits=10)
+    sections = [section("Input", notes), *sections]
+    finish(out, settings, "expression enrich", "Gene set enrichment", sections, record_inputs(inputs))
+    return Enrichment(table, path)
+
+
+def _between_classes(
+    cohort: Expression,
+    sets: dict[str, np.ndarray],
+    join: Join,
+    classes: str | None,
+    settings: Settings,
+    reporter: Reporter,
+) -> tuple[pd.DataFrame, pd.DataFrame, list[Section]]:
+    values = fill_gaps(cohort.log)
+    if cohort.scale == "intensity":
+        reporter.say("GSEA ranks genes on the unlogged intensities, as it was published.")
+        values = pd.DataFrame(to_intensities(values.to_numpy()), values.index, values.columns)
+    tables, rankings, sections, fdr = {}, {}, [], settings.expression.fdr
+    for comparison in plan_comparisons(values, join, classes):
+        rng = np.random.default_rng(settings.seed)
+        result = gsea(comparison.values, comparison.inside, sets, settings.expression.permutations, rng)
+        table = result.sets.sort_values("nes", key=np.abs, ascending=False)
+        found = table["es"][table["q_value"] <= fdr]
+        summary = (
+            f"At a false discovery rate of {fdr:.0%}, {(found > 0).sum()} gene sets are higher in "
+            f"{comparison.first} and {(found < 0).sum()} in {comparison.second}."
+        )
+        reporter.say(summary)
+        tables[comparison.name] = table
+        rankings[comparison.name] = pd.Series(result.metric, values.columns).sort_values(ascending=False)
+        sections.append(gsea_section(comparison.name, summary, table, result.metric, sets))
+    ranking = pd.concat(rankings, names=["comparison", "gene"]).reset_index(name="signal_to_noise")
+    return pd.concat(tables, names=["comparison", "gene_set"]).reset_index(), ranking, sections

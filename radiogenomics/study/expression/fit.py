@@ -1,0 +1,192 @@
+"""`expression fit`: train a signature, and cross-validate it."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from radiogenomics.core.errors import InputError
+from radiogenomics.core.ids import class_key, some
+from radiogenomics.core.progress import SILENT, Reporter
+from radiogenomics.core.settings.expression import ExpressionSettings
+from radiogenomics.expression.fitting import Trainer, with_accuracy
+from radiogenomics.expression.gene_sets import match_sets
+from radiogenomics.expression.matrix import Expression
+from radiogenomics.expression.rules.lad import LadRule
+from radiogenomics.expression.scoring import score_calls
+from radiogenomics.expression.signature import GeneSetFeatures, Signature
+from radiogenomics.expression.ssgsea import ssgsea
+from radiogenomics.io.atomic import write_json
+from radiogenomics.io.config import Config, resolve_settings
+from radiogenomics.io.expression.lists import read_gene_list, read_gene_sets, split_gene_list
+from radiogenomics.io.expression.matrix import gene_names, read_expression
+from radiogenomics.io.expression.signature import write_signature
+from radiogenomics.io.tables import read_table, to_numbers, write_table
+from radiogenomics.report.expression.fit import fit_sections
+from radiogenomics.study.expression.common import (
+    PathLike,
+    finish,
+    label_samples,
+    protect_inputs,
+    record_inputs,
+    say_all,
+)
+
+OUTPUTS = ("predictions.csv", "signature_genes.csv", "patterns.csv")
+MM2S_SET_SIZES = (20, 100)
+
+
+@dataclass(frozen=True)
+class FittedSignature:
+    path: Path
+    signature: Signature
+    predictions: pd.DataFrame
+    """Out-of-fold calls."""
+    metrics: dict[str, Any]
+
+
+def fit_signature(
+    matrix: PathLike,
+    out: PathLike,
+    *,
+    target: str | None = None,
+    labels: PathLike | None = None,
+    method: str | None = None,
+    subtarget: str | None = None,
+    genes: PathLike | None = None,
+    genes_per_class: int | None = None,
+    threshold: float | None = None,
+    gene_sets: PathLike | None = None,
+    set_pvalues: PathLike | None = None,
+    folds: int | None = None,
+    id_column: str | None = None,
+    patient_column: str | None = None,
+    ids: PathLike | None = None,
+    probes: PathLike | None = None,
+    scale: str | None = None,
+    genes_in: str | None = None,
+    config: Config = None,
+    jobs: int | None = None,
+    seed: int | None = None,
+    reporter: Reporter = SILENT,
+) -> FittedSignature:
+    """Learn to call `target`, and write signature.zip with its cross-validated accuracy to `out`.
+
+    Without `labels` the target is a label row of the matrix. `subtarget` adds a second level within each
+    class. For `rank-knn` the matrix may hold ranks or scores of the `gene_sets` instead of genes.
+    """
+    options = {"fit_method": method, "genes_per_class": genes_per_class, "pam_threshold": threshold}
+    options |= {"folds": folds, "scale": scale, "genes_in": genes_in}
+    settings, out = (
+        resolve_settings(config, seed=seed, expression=options, execution={"jobs": jobs}),
+        Path(out),
+    )
+    if (gene_sets or set_pvalues) and settings.expression.fit_method != "rank-knn":
+        raise InputError("--gene-sets and --set-pvalues belong to --method rank-knn.")
+    inputs = {"expression": matrix, "labels": labels, "ids": ids, "probes": probes, "gene_sets": gene_sets}
+    inputs |= {"set_pvalues": set_pvalues, "genes": genes and split_gene_list(genes)[0]}
+    protect_inputs(inputs.values(), out, OUTPUTS)
+    cohort = read_expression(matrix, settings.expression, probes)
+    keys = {"id_column": id_column, "patient_column": patient_column, "ids": ids}
+    join = label_samples(cohort, labels, target, **keys)
+    samples = pd.DataFrame({"label": join.labels, "patient": join.patients[join.labels.index]})
+    if subtarget:
+        samples["sublabel"] = _sublabels(label_samples(cohort, labels, subtarget, **keys).labels, join.labels)
+    values, sets, notes = _features(cohort, genes, gene_sets, settings.expression)
+    notes, values = [*notes, join.summary], values.loc[samples.index]
+    say_all(notes, reporter)
+
+    p_values = _read_p_values(Path(set_pvalues), samples["label"]) if set_pvalues else None
+    trainer = Trainer(settings, select_genes=not (genes or gene_sets), p_values=p_values)
+    count = len(np.unique(trainer.folds(samples)))
+    calls = pd.concat(reporter.track(trainer.cross_validate(values, samples), "Folds", count)).loc[
+        samples.index
+    ]
+    signature = with_accuracy(
+        trainer.fit(values, samples, f"the {join.labels.name} signature"), calls, samples
+    )
+    description = f"Fitted by {settings.expression.fit_method} on {len(samples)} samples."
+    signature = replace(signature, gene_sets=sets, description=description)
+    predictions, metrics = score_calls(calls, samples, signature)
+    summary = [
+        f"{len(signature.training)} {'gene sets' if sets else 'genes'}. In {count} folds: "
+        f"{metrics['errors']} errors in {len(samples)} samples, "
+        f"balanced accuracy {metrics['balanced_accuracy']:.1%} "
+        f"(always calling the largest class gives {metrics['baseline_balanced_accuracy']:.0%})."
+    ]
+    if signature.holds_rows:
+        summary.append("This method keeps the training samples' values, without their ids, in signature.zip.")
+    say_all(summary, reporter)
+
+    _write(out, signature, predictions, metrics)
+    join.save(out)
+    sections = fit_sections(signature, values, predictions, [*summary, *notes])
+    finish(out, settings, "expression fit", "Expression signature", sections, record_inputs(inputs))
+    return FittedSignature(out / "signature.zip", signature, predictions, metrics)
+
+
+def _sublabels(sublabels: pd.Series, labels: pd.Series) -> pd.Series:
+    """A name that is also a class, or a subclass of another class, gets its own class in front."""
+    parents = labels.reindex(sublabels.index)
+    clashes = (parents.groupby(sublabels).transform("nunique") > 1) | sublabels.isin(labels)
+    return sublabels.mask(clashes, parents + "_" + sublabels)
+
+
+def _features(
+    cohort: Expression, genes: PathLike | None, gene_sets: PathLike | None, options: ExpressionSettings
+) -> tuple[pd.DataFrame, GeneSetFeatures | None, list[str]]:
+    """What the signature may choose from: all genes, listed genes or gene set scores."""
+    if gene_sets:
+        sizes = (options.min_set_size or MM2S_SET_SIZES[0], options.max_set_size or MM2S_SET_SIZES[1])
+        members, notes = read_gene_sets(gene_sets), cohort.notes
+        if cohort.log.columns.isin(list(members)).mean() > 0.5:
+            # Ranks look like counts to the reader; scores are not whole numbers.
+            ranked = cohort.scale == "counts"
+            values = -cohort.log if ranked else cohort.log
+            notes = [f"{cohort.source} holds gene sets' {'ranks, 1 being highest' if ranked else 'scores'}."]
+        else:
+            values = ssgsea(cohort.log, match_sets(members, cohort, gene_names(), *sizes))
+        if values.shape[1] < 3:
+            raise InputError(
+                f"Too few sets of {gene_sets} have {sizes[0]} to {sizes[1]} genes in {cohort.source}."
+            )
+        return values, GeneSetFeatures({n: members[n] for n in values if n in members}, *sizes), notes
+    if options.fit_method == "rank-knn" and cohort.scale == "ratio":
+        raise InputError(
+            f"{cohort.source} holds log ratios or centred values; rank-knn needs expression levels."
+        )
+    values = cohort.by_symbol()
+    if not genes:
+        return values, None, cohort.notes
+    listed = pd.Index(gene_names().to_symbols(read_gene_list(genes))).unique()
+    found, missing = listed[listed.isin(values.columns)], listed[~listed.isin(values.columns)]
+    if len(found) < 2:
+        raise InputError(f"{cohort.source} has {len(found)} of the genes in {genes}.")
+    note = f"{len(found)} listed genes were found" + (
+        f"; not {some(list(missing))}." if len(missing) else "."
+    )
+    return values[found], None, [*cohort.notes, note]
+
+
+def _read_p_values(path: Path, labels: pd.Series) -> pd.DataFrame:
+    table = read_table(path)
+    spelling = {class_key(label): label for label in labels}
+    p_values = to_numbers(table.iloc[:, 1:]).set_axis(table.iloc[:, 0])
+    p_values = p_values.rename(columns=lambda name: spelling.get(class_key(name), name))
+    if missing := sorted(set(labels) - set(p_values.columns)):
+        raise InputError(f"{path} has no column of p-values for {some(missing)}.")
+    return p_values[~p_values.index.duplicated()].T
+
+
+def _write(out: Path, signature: Signature, predictions: pd.DataFrame, metrics: dict[str, Any]) -> None:
+    write_signature(out / "signature.zip", signature)
+    write_table(out / "predictions.csv", predictions)
+    write_table(out / "signature_genes.csv", signature.training.rename_axis("gene").reset_index())
+    write_json(out / "metrics.json", metrics)
+    patterns = [
+        level.rule.describe(level.features) for level in signature.levels if isinstance(level.rule, LadRule)
+    ]
+    if patterns:
+        write_table(out / "patterns.csv", pd.concat(patterns))

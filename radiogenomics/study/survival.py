@@ -1,0 +1,235 @@
+"""`survival`: do the groups differ in how long patients live?"""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from radiogenomics.core.cells import UNKNOWN
+from radiogenomics.core.errors import InputError
+from radiogenomics.core.ids import class_key, merge_spellings, parse_barcode, some
+from radiogenomics.core.progress import SILENT, Reporter
+from radiogenomics.io.atomic import write_bytes, write_json
+from radiogenomics.io.config import Config, resolve_settings
+from radiogenomics.io.labels import join_labels
+from radiogenomics.io.matching import id_columns
+from radiogenomics.io.tables import (
+    find_column,
+    number_column,
+    optional_column,
+    read_table,
+    to_numbers,
+    write_table,
+)
+from radiogenomics.report.page import figure_png
+from radiogenomics.report.survival import survival_figure, survival_sections
+from radiogenomics.stats.survival import cox, kaplan_meier, log_rank, median_survival
+from radiogenomics.study.expression.common import PathLike, finish, protect_inputs, record_inputs, say_all
+
+MAX_LEVELS = 20
+OUTPUTS = ("cox.csv", "kaplan_meier.csv", "groups.csv")
+ID_NAMES = ("patient_id", "patient", "bcr_patient_barcode", "case_id", "sample_id", "sample", "id")
+_EVENTS = dict.fromkeys(("1", "true", "yes", "y", "dead", "deceased", "died", "death", "event"), True)
+_EVENTS |= dict.fromkeys(("0", "false", "no", "n", "alive", "living", "censored"), False)
+
+
+@dataclass(frozen=True)
+class Survival:
+    cox: pd.DataFrame
+    curves: pd.DataFrame
+    groups: pd.DataFrame
+    metrics: dict[str, Any]
+
+
+def survival(
+    table: PathLike,
+    out: PathLike,
+    *,
+    time: str,
+    event: str,
+    group: str,
+    groups: PathLike | None = None,
+    covariates: Iterable[str] | None = None,
+    baseline: str | None = None,
+    id_column: str | None = None,
+    patient_column: str | None = None,
+    ids: PathLike | None = None,
+    config: Config = None,
+    jobs: int | None = None,
+    seed: int | None = None,
+    reporter: Reporter = SILENT,
+) -> Survival:
+    """Kaplan-Meier curves, a log-rank test and a Cox model of `group`, adjusted for any `covariates`.
+
+    The group is a column of `table`, or of `groups`: a subtypes.csv, clusters.csv or predictions.csv.
+    """
+    settings, path, out = (
+        resolve_settings(config, seed=seed, execution={"jobs": jobs}),
+        Path(table),
+        Path(out),
+    )
+    protect_inputs([table, groups, ids], out, OUTPUTS)
+    given = [covariates] if isinstance(covariates, str) else covariates or ()
+    adjusted = [name.strip() for names in given for name in names.split(",") if name.strip()]
+    rows = read_table(path, [time, event, *adjusted])
+    if groups:
+        rows, labels, notes = _join_groups(rows, Path(groups), group, id_column, patient_column, ids)
+    else:
+        labels, notes = rows[find_column(rows, group, path)], []
+        rows = _one_row_each(rows, patient_column or id_column, [time, event, group], path)
+
+    patients = pd.DataFrame(
+        {
+            "time": number_column(rows, find_column(rows, time, path)),
+            "event": _events(rows[find_column(rows, event, path)], path),
+            "group": labels[rows.index].mask(labels.str.lower().isin(UNKNOWN)),
+        }
+    )
+    usable = patients.notna().all(axis=1) & (patients["time"] >= 0)
+    if not usable.all():
+        notes.append(
+            f"{(~usable).sum()} rows are left out: no time, a negative one, no event status or no group."
+        )
+    patients = patients[usable].astype({"event": bool})
+    patients["group"] = _categories(patients["group"], group, path, baseline)
+    if patients["group"].nunique() < 2 or not patients["event"].any():
+        raise InputError(
+            f"{path} gives {patients['group'].nunique()} group(s) and {patients['event'].sum()} events. "
+            "Two groups and an event are needed."
+        )
+    predictors = {name: _covariate(rows[usable], name, path) for name in adjusted}
+    result = _analyse(patients, group, predictors, notes)
+
+    write_table(out / "cox.csv", result.cox)
+    write_table(out / "kaplan_meier.csv", result.curves)
+    write_table(out / "groups.csv", result.groups)
+    write_json(out / "metrics.json", result.metrics)
+    figure = figure_png(survival_figure(result.curves, time, result.metrics["logrank_p"]))
+    write_bytes(out / "kaplan_meier.png", figure)
+    sections = survival_sections(figure, result.groups, result.cox, notes)
+    finish(
+        out,
+        settings,
+        "survival",
+        f"Survival by {group}",
+        sections,
+        record_inputs({"table": table, "groups": groups, "ids": ids}),
+    )
+    say_all(notes, reporter)
+    return result
+
+
+def _analyse(
+    patients: pd.DataFrame, group: str, covariates: dict[str, pd.Series], notes: list[str]
+) -> Survival:
+    curves, (chi_squared, p_value) = kaplan_meier(patients), log_rank(patients)
+    summary = patients.groupby("group")["event"].agg(n="size", events="sum")
+    summary["median_survival"] = curves.groupby("group").apply(median_survival)
+    predictors = pd.DataFrame({group: patients["group"], **covariates})
+    complete = predictors.notna().all(axis=1)
+    if not patients["event"][complete].any():
+        raise InputError(f"No patient with an event has all of {some(list(covariates))}.")
+    terms = cox(patients[complete], predictors[complete])
+    if covariates:
+        alone = cox(patients, predictors[[group]]).set_index("term")["hazard_ratio"]
+        terms["unadjusted_hazard_ratio"] = terms["term"].map(alone)
+    events = int(patients["event"].sum())
+    notes.append(f"{len(patients)} patients, {events} events. Log-rank p = {p_value:.2g}.")
+    if not complete.all():
+        notes.append(f"The Cox model leaves out {(~complete).sum()} patients who lack a covariate.")
+    for term in terms.itertuples():
+        against = f" against {term.baseline}" if pd.notna(term.baseline) else " per unit"
+        notes.append(
+            f"{term.term}: no finite hazard ratio, for want of events on one side."
+            if pd.isna(term.hazard_ratio)
+            else f"{term.term}{against}: hazard ratio {term.hazard_ratio:.3g} "
+            f"({term.ci_lower:.3g} to {term.ci_upper:.3g})."
+        )
+    metrics = {"n": len(patients), "events": events, "logrank_chi2": chi_squared, "logrank_p": p_value}
+    return Survival(terms, curves, summary.reset_index(), metrics)
+
+
+def _join_groups(
+    clinical: pd.DataFrame,
+    path: Path,
+    group: str,
+    id_column: str | None,
+    patient: str | None,
+    ids: PathLike | None,
+) -> tuple[pd.DataFrame, pd.Series, list[str]]:
+    """One clinical row and one group for each patient, from a table of samples or cases."""
+    table = read_table(path, [group])
+    column = find_column(table, group, path)
+    name = optional_column(table, "sample_id", "case_id") or [*id_columns(table), table.columns[0]][0]
+    calls = table[[name, column]].dropna().set_axis(["id", "group"], axis=1)
+    if optional_column(table, "repeat"):
+        # Cross-validation calls a case once in each repeat.
+        calls = calls.groupby("id")["group"].agg(lambda votes: votes.mode()[0]).reset_index()
+    join = join_labels(
+        calls["id"].unique(), clinical, None, id_column=id_column, patient_column=patient, links=ids
+    )
+    calls = calls[calls["id"].isin(join.rows.index)]
+    patients = calls["id"].map(join.patients)
+    kind = calls["id"].map(lambda name: ((barcode := parse_barcode(name)) and barcode.sample_type) or 0)
+    calls = calls[kind == kind.groupby(patients).transform("min")]
+    agreed = calls["group"].map(class_key).groupby(patients).transform("nunique") == 1
+    notes = [join.summary.replace("\n", " ")]
+    if not agreed.all():
+        notes.append(
+            f"{patients[calls.index][~agreed].nunique()} patients are left out: their samples disagree."
+        )
+    calls = calls[agreed & ~patients[calls.index].duplicated()].set_index("id")
+    rows = join.rows.loc[calls.index]
+    rows.attrs = clinical.attrs
+    return rows, calls["group"], notes
+
+
+def _one_row_each(rows: pd.DataFrame, id_column: str | None, used: list[str], path: Path) -> pd.DataFrame:
+    name = find_column(rows, id_column, path) if id_column else optional_column(rows, *ID_NAMES)
+    if name is None:
+        return rows
+    named = rows[name].notna()
+    rows = rows[~(named & rows.duplicated([name, *(find_column(rows, column, path) for column in used)]))]
+    if repeats := int(rows[name].dropna().duplicated().sum()):
+        raise InputError(
+            f"{path}: {repeats} rows repeat a {name!r} with another time, event or group. Keep one row each."
+        )
+    return rows
+
+
+def _events(cells: pd.Series, path: Path) -> pd.Series:
+    """cBioPortal's `1:DECEASED` is read by its number."""
+    events = cells.map(lambda cell: _EVENTS.get(re.sub(r"(?<=^[01]):.*", "", class_key(cell))), "ignore")
+    unclear = cells[events.isna() & cells.notna() & ~cells.str.lower().isin(UNKNOWN)]
+    if len(unclear):
+        raise InputError(
+            f"{path}, column {cells.name!r} holds {some(list(unclear.unique()))}. "
+            "Write 1 or dead for an event, and 0 or alive for none."
+        )
+    return events
+
+
+def _categories(cells: pd.Series, name: str, path: Path, first: str | None = None) -> pd.Series:
+    """Ordered categories, whose first is the baseline."""
+    cells = cells.map(merge_spellings(cells.dropna()))
+    levels = sorted(
+        cells.dropna().unique(), key=lambda level: (class_key(level) != class_key(first or ""), level)
+    )
+    if len(levels) > MAX_LEVELS:
+        raise InputError(
+            f"{path}: {name!r} has {len(levels)} different values, and the limit is {MAX_LEVELS}."
+        )
+    if first and class_key(first) not in map(class_key, levels):
+        raise InputError(f"{path}: the baseline {first!r} is none of the groups {some(levels)}.")
+    return cells.astype(pd.CategoricalDtype(levels, ordered=True))
+
+
+def _covariate(rows: pd.DataFrame, name: str, path: Path) -> pd.Series:
+    column = find_column(rows, name, path)
+    numbers = to_numbers(rows[[column]])
+    if column in numbers:
+        return numbers[column]
+    return _categories(rows[column].mask(rows[column].str.lower().isin(UNKNOWN)), name, path)
