@@ -2,7 +2,7 @@
 
 python -m pipelines.benchmarks.radiomics BRATS_CASE_FOLDER [--peers PYTHON]
 
-PYTHON is an interpreter that has pictologics (Python 3.12 or later) and flash-radiomics with its dependencies.
+PYTHON is an interpreter with pictologics (Python 3.12 or later), and flash-radiomics and what it needs.
 """
 
 import argparse

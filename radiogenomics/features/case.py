@@ -18,9 +18,7 @@ from radiogenomics.features.region import Region
 from radiogenomics.features.shape2d import largest_slice, shape2d
 from radiogenomics.features.volume import volumes
 
-VERSION = 1
-
-# A map that covers less of a region than this would describe a different region.
+# An image that covers less of a region than this would describe a different region.
 LEAST_COVERAGE = 0.5
 
 

@@ -57,7 +57,7 @@ SHAPE = (
     M("box_volume_density", "V / volume of the axis-aligned bounding box", "", "PBX1"),
     M("box_area_density", "A / area of that box", "", "R59B"),
     M("ellipsoid_volume_density", "V / volume of the ellipsoid with the three axes above", "", "6BDE"),
-    M("ellipsoid_area_density", "A / area of that ellipsoid", "", "RDD2"),
+    M("ellipsoid_area_density", "A / area of that ellipsoid by IBSI's series", "", "RDD2"),
     M("hull_volume_density", "V / volume of the convex hull", "", "R3ER"),
     M("hull_area_density", "A / area of the convex hull", "", "7T7F"),
 )

@@ -39,14 +39,5 @@ def emphases(levels: Levels, matrices: np.ndarray, sizes: np.ndarray, voxels: in
     }
 
 
-def tally(levels: Levels, ranks: np.ndarray, sizes: np.ndarray) -> dict[str, float]:
-    """The features of a list of items, each with a grey level's rank and a size."""
-    occurs = np.bincount(sizes) > 0
-    columns = np.count_nonzero(occurs)
-    cells = (ranks.astype(np.intp) - 1) * columns + (np.cumsum(occurs) - 1)[sizes]
-    matrix = np.bincount(cells, minlength=len(levels.greys) * columns).reshape(1, -1, columns)
-    return emphases(levels, matrix, np.flatnonzero(occurs), len(levels.region.voxels))
-
-
 def _mean_variance(shares: np.ndarray, values: np.ndarray) -> float:
     return (shares * (values - (shares @ values)[:, None]) ** 2).sum() / len(shares)

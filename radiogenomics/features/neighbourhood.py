@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from radiogenomics.features.emphasis import tally
+from radiogenomics.features.emphasis import emphases
 from radiogenomics.features.levels import Levels
 
 
@@ -14,7 +14,9 @@ def gldm(levels: Levels) -> dict[str, float]:
         alike = (ranks[:-offset] == ranks[offset:]).view(np.uint8)
         dependence[:-offset] += alike
         dependence[offset:] += alike
-    return tally(levels, ranks[region.voxels], dependence[region.voxels])
+    cells = (ranks * np.uint32(28) + dependence)[region.voxels]
+    matrix = np.bincount(cells, minlength=28 * (len(levels.greys) + 1)).reshape(1, -1, 28)
+    return emphases(levels, matrix[:, 1:, 1:], np.arange(1, 28), len(region.voxels))
 
 
 def ngtdm(levels: Levels) -> dict[str, float]:

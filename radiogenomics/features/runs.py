@@ -10,8 +10,8 @@ from radiogenomics.features.levels import Levels
 def glrlm(levels: Levels, *, merge: bool) -> dict[str, float]:
     region = levels.region
     at_least = np.zeros((len(region.offsets), max(region.mask.shape), len(levels.greys) + 1), np.int32)
+    lengths = np.zeros(region.mask.size, np.uint16)
     for counts, offset in zip(at_least, region.offsets, strict=True):
-        lengths = np.zeros(region.mask.size, np.uint16)
         _count_runs(levels.ranks, region.voxels.view(np.uintp), np.uintp(offset), lengths, counts)
     longest = np.flatnonzero(at_least.any(axis=(0, 2)))[-1] + 1
     matrices = (at_least[:, :longest, 1:] - at_least[:, 1 : longest + 1, 1:]).transpose(0, 2, 1)
@@ -29,4 +29,5 @@ def _count_runs(
     for voxel in voxels:
         rank, length = ranks[voxel], lengths[voxel]
         counts[length, rank] += 1
+        lengths[voxel] = 0  # clean for the next direction
         lengths[voxel + offset] = (length + 1) * (ranks[voxel + offset] == rank)

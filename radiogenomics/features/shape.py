@@ -57,8 +57,8 @@ def _covariance(region: Region) -> np.ndarray:
 
 
 def _ellipsoid_area(a: float, b: float, c: float) -> float:
-    """4 pi abc times the mean over all directions u of |u / (a, b, c)|, by the midpoint rule."""
+    """The sum of IBSI's Legendre series, as an integral. Unless a = b, it is below the geometric area."""
     steps = (np.arange(48) + 0.5) * np.pi / 96
     sine, turn = np.sin(steps)[:, None], np.cos(steps) ** 2
-    lengths = np.sqrt(sine**2 * (turn / a**2 + (1 - turn) / b**2) + (1 - sine**2) / c**2)
-    return 4 * np.pi * a * b * c * (lengths * sine).mean() / sine.mean()
+    lengths = np.sqrt(sine**2 * (turn * b**2 + (1 - turn) * c**2) / a**2 + 1 - sine**2)
+    return 4 * np.pi * a * b * (lengths * sine).mean() / sine.mean()

@@ -11,10 +11,11 @@ def mass(region: Region, values: np.ndarray) -> dict[str, float]:
     """IBSI's centre of mass shift, integrated intensity, and pyradiomics' total energy."""
     values = values.astype(float)
     excess = values / values.sum() - 1 / len(values)
-    # A flat index, and its quotients by the strides, are linear in the voxel's indices.
-    x, row = (excess @ (region.voxels // stride) for stride in region.strides[:2])
-    _, rows, columns = region.mask.shape
-    shift = np.array([x, row - x * rows, excess @ region.voxels - row * columns])
+    # Summing each line of voxels first spares working out every voxel's indices.
+    bounds = np.searchsorted(region.voxels, np.arange(0, region.mask.size + 1, region.strides[1]))
+    lines = np.flatnonzero(np.diff(bounds))
+    x, y = np.divmod(lines, region.mask.shape[1]) @ np.add.reduceat(excess, bounds[lines])
+    shift = np.array([x, y, excess @ region.voxels - region.strides[:2] @ [x, y]])
     return {
         "centre_of_mass_shift_mm": float(np.linalg.norm(shift * region.spacing)),
         "integrated": values.mean() * region.area_and_volume[1],

@@ -3,7 +3,7 @@
 import numpy as np
 from numba import njit
 
-from radiogenomics.features.emphasis import tally
+from radiogenomics.features.emphasis import emphases
 from radiogenomics.features.levels import Levels
 from radiogenomics.features.region import DIRECTIONS
 
@@ -25,7 +25,16 @@ def zone_features(levels: Levels) -> tuple[dict[str, float], dict[str, float]]:
     _gather(voxels, parents, region.depths, sizes, depths)
     roots = np.flatnonzero(sizes)
     ranks = levels.ranks[region.voxels[roots]]
-    return tally(levels, ranks, sizes[roots]), tally(levels, ranks, depths[roots])
+    return _tally(levels, ranks, sizes[roots]), _tally(levels, ranks, depths[roots])
+
+
+def _tally(levels: Levels, ranks: np.ndarray, sizes: np.ndarray) -> dict[str, float]:
+    """The features of zones, each with a grey level's rank and a size."""
+    occurs = np.bincount(sizes) > 0
+    columns = np.count_nonzero(occurs)
+    cells = (ranks.astype(np.intp) - 1) * columns + (np.cumsum(occurs) - 1)[sizes]
+    matrix = np.bincount(cells, minlength=len(levels.greys) * columns).reshape(1, -1, columns)
+    return emphases(levels, matrix, np.flatnonzero(occurs), len(levels.region.voxels))
 
 
 @njit(cache=True)

@@ -53,15 +53,28 @@ def perfusion_maps(signals: np.ndarray, bolus: Bolus) -> dict[str, np.ndarray]:
 
     Echo time and frame time scale every voxel's area alike, so they cancel in `relative_volume`.
     """
-    baseline = signals[:, bolus.baseline].mean(axis=1, dtype=float)
-    baseline[baseline <= 0] = np.nan
-    passage = signals[:, bolus.passage]
-    trough = passage.min(axis=1)
+    # Slow tissue clears later than the brain as a whole, so the area spans twice the passage.
+    cleared = 2 * bolus.passage.stop - bolus.passage.start
+    baseline = _baseline(signals[:, bolus.baseline], signals[:, cleared:])
+    trough = signals[:, bolus.passage].min(axis=1)
     height = baseline - trough
     regained = signals[:, bolus.recovery].mean(axis=1, dtype=float) - trough
     # In a large vessel the signal can vanish, which would make the area infinite.
-    area = -np.log(np.maximum(passage / baseline[:, None], 0.01)).sum(axis=1)
+    area = -np.log(np.maximum(signals[:, bolus.passage.start : cleared] / baseline[:, None], 0.01)).sum(
+        axis=1
+    )
     return {"area": area, "PH": height, "PSR": regained / np.where(height > 0, height, np.nan)}
+
+
+def _baseline(early: np.ndarray, late: np.ndarray) -> np.ndarray:
+    """S0. Its error is most of the area's, so late frames count too where the signal has fully returned."""
+    baseline = early.mean(axis=1, dtype=float)
+    before, after = early.shape[1], late.shape[1]
+    if after:
+        gap = late.mean(axis=1, dtype=float) - baseline
+        error = early.std(axis=1, ddof=1) * np.sqrt(1 / before + 1 / after)
+        baseline += np.where(np.abs(gap) < 3 * error, gap * after / (before + after), 0)
+    return np.where(baseline > 0, baseline, np.nan)
 
 
 def relative_volume(area: np.ndarray, white_matter: np.ndarray) -> np.ndarray:

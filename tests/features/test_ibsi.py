@@ -30,15 +30,18 @@ TAGS = {
     ),
     "glrlm": (
         "rlm_{}_3D_{how}",
-        "sre lre lgre hgre srlge srhge lrlge lrhge glnu glnu_norm rlnu rlnu_norm r_perc gl_var rl_var rl_entr",
+        "sre lre lgre hgre srlge srhge lrlge lrhge glnu glnu_norm rlnu rlnu_norm r_perc gl_var "
+        "rl_var rl_entr",
     ),
     "glszm": (
         "szm_{}_3D",
-        "sze lze lgze hgze szlge szhge lzlge lzhge glnu glnu_norm zsnu zsnu_norm z_perc gl_var zs_var zs_entr",
+        "sze lze lgze hgze szlge szhge lzlge lzhge glnu glnu_norm zsnu zsnu_norm z_perc gl_var "
+        "zs_var zs_entr",
     ),
     "gldzm": (
         "dzm_{}_3D",
-        "sde lde lgze hgze sdlge sdhge ldlge ldhge glnu glnu_norm zdnu zdnu_norm z_perc gl_var zd_var zd_entr",
+        "sde lde lgze hgze sdlge sdhge ldlge ldhge glnu glnu_norm zdnu zdnu_norm z_perc gl_var "
+        "zd_var zd_entr",
     ),
     "gldm": (
         "ngl_{}_3D",

@@ -19,8 +19,6 @@ from radiogenomics.preprocess.perfusion import find_bolus, perfusion_maps, relat
 from radiogenomics.preprocess.resample import resample
 from radiogenomics.preprocess.separable import smooth
 
-VERSION = 1
-
 LEAST_OVERLAP = 0.1  # of the brain; a perfusion slab may cover a third
 # Maps of one scan move together, led by the one that shows the most anatomy.
 BY_ANATOMY = ("MD", "ADC", "TR", "RD", "AD", "FA", "PH", "rCBV", "PSR")
@@ -60,7 +58,8 @@ class _Aligner:
     def __init__(
         self, case: Case, images: dict[str, Image], brain: LabelMap, labels: LabelMap, quality: Quality
     ) -> None:
-        self.case, self.images, self.quality = case, images, quality
+        self.case, self.quality = case, quality
+        self.images = {name: image.with_data(np.nan_to_num(image.data)) for name, image in images.items()}
         self.grid = brain.grid
         self.head = brain.mask() | labels.mask()
         self.normal = self.head & ~labels.mask()
