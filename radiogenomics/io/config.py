@@ -14,6 +14,7 @@ from radiogenomics.core.errors import InputError
 from radiogenomics.core.settings import Settings
 from radiogenomics.io.atomic import write_text
 from radiogenomics.io.pyradiomics import inline_parameters
+from radiogenomics.io.user_atlas import inline_atlases
 
 Config = Settings | Path | str | None
 
@@ -46,7 +47,8 @@ def resolve_settings(config: Config = None, **options: Any) -> Settings:
     except ValidationError as error:
         faults = [f"{'.'.join(map(str, e['loc']))} = {e['input']!r}: {e['msg']}" for e in error.errors()]
         raise InputError(f"{source} cannot be used. " + "; ".join(faults)) from error
-    return inline_parameters(settings, Path(config).parent if isinstance(config, str | Path) else Path())
+    folder = Path(config).parent if isinstance(config, str | Path) else Path()
+    return inline_atlases(inline_parameters(settings, folder), folder)
 
 
 def write_run_file(folder: Path, settings: Settings, command: str, **record: Any) -> None:

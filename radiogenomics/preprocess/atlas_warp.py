@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from radiogenomics.core.image import Grid, Image, LabelMap, bounding_box
-from radiogenomics.preprocess.deformable import demons, regrid
+from radiogenomics.preprocess.deformable import demons
 from radiogenomics.preprocess.linear import AFFINE, SIMILARITY, Level, sample_points, search
 from radiogenomics.preprocess.resample import resample, sample
-from radiogenomics.preprocess.separable import coarsen, smooth
+from radiogenomics.preprocess.separable import coarsen, regrid, smooth
 
 # In order of likeness to the template's contrast.
 SEQUENCE_ORDER = ("T1", "T1Gd", "T2", "FLAIR")

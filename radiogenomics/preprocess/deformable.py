@@ -4,11 +4,11 @@ import numpy as np
 
 from radiogenomics.core.image import Grid, Image
 from radiogenomics.preprocess.resample import sample
-from radiogenomics.preprocess.separable import along_axes, coarsen, smooth
+from radiogenomics.preprocess.separable import coarsen, regrid, smooth
 
 # Voxel size in mm, and iterations.
 LEVELS = ((8, 25), (5, 20), (3, 12))
-UPDATE_SIGMA_VOXELS, FIELD_SIGMA_VOXELS = 1.3, 0.6
+UPDATE_SIGMA_VOXELS, FIELD_SIGMA_VOXELS = 1.5, 0.65
 
 
 def demons(fixed: Image, moving: Image, weight: Image) -> tuple[np.ndarray, Grid]:
@@ -21,6 +21,8 @@ def demons(fixed: Image, moving: Image, weight: Image) -> tuple[np.ndarray, Grid
     field, grid = np.zeros((3, *fixed.data.shape), np.float32), fixed.grid
     for spacing, iterations in LEVELS:
         target, source, trust = (coarsen(image, spacing) for image in (fixed, moving, weight))
+        # A coarse voxel that is partly tumour would pull as steadily as one that is wholly so.
+        trust = trust.with_data(np.clip(10 * trust.data - 9, 0, 1))
         voxel_mm = target.grid.spacing.astype(np.float32)[:, None, None, None]
         field = regrid(field, grid, target.grid) / voxel_mm
         grid = target.grid
@@ -34,13 +36,3 @@ def demons(fixed: Image, moving: Image, weight: Image) -> tuple[np.ndarray, Grid
             field = smooth(field + 2 * smooth(slope * force, UPDATE_SIGMA_VOXELS), FIELD_SIGMA_VOXELS)
         field *= voxel_mm
     return field, grid
-
-
-def regrid(data: np.ndarray, source: Grid, target: Grid) -> np.ndarray:
-    """Interpolate the last three axes linearly onto a grid whose axes are parallel to the source's."""
-    to_source = np.linalg.inv(source.affine) @ target.affine
-    matrices = []
-    for axis, (size, source_size) in enumerate(zip(target.shape, source.shape, strict=True)):
-        positions = np.clip(to_source[axis, 3] + to_source[axis, axis] * np.arange(size), 0, source_size - 1)
-        matrices.append(np.maximum(1 - np.abs(positions[:, None] - np.arange(source_size)), 0))
-    return along_axes(data, matrices)

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from radiogenomics.core.image import Image
+from radiogenomics.core.image import Grid, Image
 
 
 def along_axes(data: np.ndarray, matrices: Sequence[np.ndarray]) -> np.ndarray:
@@ -33,13 +33,22 @@ def smooth(data: np.ndarray, sigma: float | np.ndarray) -> np.ndarray:
     return along_axes(data, [gaussian_matrix(np.arange(n), n, width) for n, width in sizes_and_sigmas])
 
 
+def regrid(data: np.ndarray, source: Grid, target: Grid) -> np.ndarray:
+    """Bring the last three axes to a grid whose axes are parallel to the source's.
+
+    Linear interpolation, widened to an average wherever the target's voxels are larger.
+    """
+    to_source = np.linalg.inv(source.affine) @ target.affine
+    matrices = []
+    for axis, (size, source_size) in enumerate(zip(target.shape, source.shape, strict=True)):
+        step = to_source[axis, axis]
+        centres = np.clip(to_source[axis, 3] + step * np.arange(size), 0, source_size - 1)
+        weights = np.maximum(max(step, 1) - np.abs(centres[:, None] - np.arange(source_size)), 0)
+        matrices.append(weights / weights.sum(axis=1, keepdims=True))
+    return along_axes(data, matrices)
+
+
 def coarsen(image: Image, spacing: float) -> Image:
     """An anti-aliased copy with voxels of at least this size. Axes that are coarser already stay so."""
     grid = image.grid.with_spacing(np.maximum(image.grid.spacing, spacing))
-    to_source = np.linalg.inv(image.affine) @ grid.affine
-    matrices = []
-    for axis, (size, source_size) in enumerate(zip(grid.shape, image.data.shape, strict=True)):
-        step = to_source[axis, axis]
-        centres = to_source[axis, 3] + step * np.arange(size)
-        matrices.append(gaussian_matrix(centres, source_size, max(0.4 * np.sqrt(abs(step**2 - 1)), 0.2)))
-    return Image(along_axes(image.data.astype(np.float32, copy=False), matrices), grid.affine)
+    return Image(regrid(image.data.astype(np.float32, copy=False), image.grid, grid), grid.affine)
