@@ -4,6 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
+from radiogenomics.core.settings.pages import PackedAtlas
 from radiogenomics.core.settings.section import Section
 
 MAX_LEVELS = 4096
@@ -28,6 +29,10 @@ class FeatureSettings(Section):
     """Also measure the eight bands of this undecimated wavelet, by its PyWavelets name, such as `coif1`."""
     pyradiomics: str | None = None
     """A pyradiomics parameter file. Its features replace all of ours but volume and location."""
+    surgical: bool = True
+    """Add the surgical measures. A patient's page shows them either way."""
+    atlases: tuple[str | PackedAtlas, ...] = ()
+    """Your own atlases in MNI space, as files or folders (`--atlas`). Each region gets its own columns."""
 
     @model_validator(mode="after")
     def _check_wavelet(self) -> Self:
