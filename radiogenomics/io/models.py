@@ -36,7 +36,8 @@ def write_model(path: Path, model: TrainedModel) -> None:
         "calibration": model.calibration,
         "familiarity": model.familiarity,
     }
-    arrays, others = {"quantiles": model.quantiles}, {}
+    arrays = {"quantiles": model.quantiles}
+    others: dict[str, Any] = {}
     for part, content in parts.items():
         for field in fields(content) if content else ():
             value = getattr(content, field.name)

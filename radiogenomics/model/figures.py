@@ -49,7 +49,7 @@ class Scored:
         }
 
     def detail(self, own_thresholds: bool) -> dict[str, Any]:
-        """With `own_thresholds`, a score above zero is that class's binary call, as in the paper's Table 1."""
+        """With `own_thresholds`, a score above zero is a class's binary call, as in the paper's Table 1."""
         per_class = {}
         for label, name in enumerate(self.classes):
             positive, scores = self.labels == label, self.scores[..., label]
@@ -73,7 +73,7 @@ class Scored:
         }
 
     def against(self, rival: np.ndarray, may_win: bool) -> dict[str, Any]:
-        """A baseline's figures, and whether our lead in balanced accuracy holds when patients are resampled."""
+        """A baseline's figures, and whether our lead in balanced accuracy survives resampling."""
         ours, theirs = (
             performance.balanced_accuracy(self.labels, scores, self.resamplings)
             for scores in (self.scores, rival)

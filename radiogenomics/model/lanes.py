@@ -17,6 +17,8 @@ WIDTH = 16
 # Such a number exists only inside compiled code.
 Lanes = Any
 _VECTOR = ir.VectorType(ir.DoubleType(), WIDTH)
+# numba's own annotation would have callers pass the typing context.
+_primitive: Callable[[Any], Callable[..., Any]] = intrinsic
 
 
 class LanesType(types.Type):
@@ -58,13 +60,13 @@ def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     return builder.bitcast(pointer, _VECTOR.as_pointer())
 
 
-@intrinsic
+@_primitive
 def load(_: Any, array: Any, index: Any) -> Any:
     """`array[index]`, for a contiguous float64 array whose last axis is the lanes."""
     return _LANES(array, index), lambda *call: call[1].load(_address(*call), align=8)
 
 
-@intrinsic
+@_primitive
 def store(_: Any, array: Any, index: Any, value: Any) -> Any:
     """`array[index] = value`."""
 
@@ -74,13 +76,13 @@ def store(_: Any, array: Any, index: Any, value: Any) -> Any:
     return types.none(array, index, _LANES), generate
 
 
-@intrinsic
+@_primitive
 def everywhere(_: Any, number: Any) -> Any:
     """The number in every lane."""
     return _LANES(number), lambda *call: _widen(*call)[0]
 
 
-@intrinsic
+@_primitive
 def if_above(_: Any, value: Any, limit: Any, then: Any, otherwise: Any) -> Any:
     """Lane by lane, `then if value > limit else otherwise`."""
 

@@ -130,7 +130,7 @@ def learn_forest(
         ),
         np.concatenate([tree.value[:, 0] for tree in trees]),
     )
-    importance = sum(tree.compute_feature_importances() for tree in trees)
+    importance = np.sum([tree.compute_feature_importances() for tree in trees], axis=0)
     return Learnt(scorer, [_weightiest(importance, settings)] * len(forest.classes_), [])
 
 

@@ -14,8 +14,8 @@ Referee = Callable[[int, list[int]], float]
 
 # Mean scores closer than this differ by rounding alone.
 TIE = 1e-12
-# libsvm stops early, so its decision values may be this far from the exact ones.
-LIBSVM_ERROR = 0.01
+# libsvm stops early, so its decision values may be this far from ours.
+LIBSVM_ERROR = 0.02
 
 
 @dataclass(frozen=True)

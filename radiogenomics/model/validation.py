@@ -62,7 +62,7 @@ class Experiment:
         rng = self.rng(purpose, fold.repeat, fold.number)
         training, held_out = self.cohort.take(fold.train), self.cohort.take(fold.test)
         model = fit_model(training, self.labels[fold.train], self.settings, rng)
-        lacking = held_out.gaps[:, model.used_features].any(axis=1)
+        lacking = held_out.gaps[:, model.used_features].sum(axis=1) > 0
         return FoldResult(fold, model.held_out_scores(held_out, training, rng), lacking, model.learnt.leading)
 
     def run_calibrated_fold(self, fold: OuterFold) -> FoldResult:

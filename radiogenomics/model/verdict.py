@@ -57,32 +57,29 @@ def _on_chance(metrics: dict[str, Any]) -> str:
         return f"Not tested against chance: {score}."
     shuffles = len(metrics["permutation_null"])
     if shuffles + 1 < 1 / SIGNIFICANCE and p == 1 / (shuffles + 1):
-        return f"Too few shuffles to tell from chance: {score}. p = {p:.2g} is the least that {shuffles} can give."
+        return f"Too few shuffles to tell from chance: {score}; {shuffles} can give no p under {p:.2g}."
     return f"{'Better' if p <= SIGNIFICANCE else 'Not better'} than chance: {score}; p = {p:.2g}."
 
 
 def _on_baselines(baselines: dict[str, Any]) -> list[str]:
-    lines = []
-    for opening, beaten in (("Better than", True), ("Not shown to be better than", False)):
-        rivals = [
-            f"{BASELINE_NAMES[name]} ({figures['balanced_accuracy']:.2f})"
-            for name, figures in baselines.items()
-            if figures["beaten"] == beaten
-        ]
-        if rivals:
-            lines.append(f"{opening} {(' and ' if beaten else ' or ').join(rivals)}.")
-    return lines
+    groups: dict[str, list[str]] = {"Better than": [], "Not shown to be better than": [], "Worse than": []}
+    for name, figures in baselines.items():
+        standing = "Worse than" if figures["lead_interval"][1] < 0 else "Not shown to be better than"
+        rival = f"{BASELINE_NAMES[name]} ({figures['balanced_accuracy']:.2f})"
+        groups["Better than" if figures["beaten"] else standing].append(rival)
+    return [f"{standing}: {'; '.join(rivals)}." for standing, rivals in groups.items() if rivals]
 
 
 def _on_site(metrics: dict[str, Any]) -> list[str]:
     p, within = metrics["permutation_p"], metrics["permutation_p_within_site"]
     if metrics["site"] is None:
-        return ["Fewer than two sites are known, so a hospital's mark on the result was not tested (--site)."]
+        return ["With fewer than two hospitals known (--site), their mark on the result was not tested."]
     strength = f"Cramer's V between site and label is {metrics['site']['cramers_v']:.2f}"
     if p is None or within is None or p > SIGNIFICANCE:
         return [f"{strength}, on a scale from 0 to 1."]
     if within > SIGNIFICANCE:
         return [
-            f"Explained by site alone: labels shuffled within each site do as well (p = {within:.2g}). {strength}."
+            f"Explained by site alone: labels shuffled within each site do as well (p = {within:.2g}).",
+            f"{strength}.",
         ]
     return [f"Not explained by site: it also beats labels shuffled within each site (p = {within:.2g})."]

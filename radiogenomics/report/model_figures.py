@@ -67,12 +67,12 @@ def reliability_figure(metrics: dict[str, Any]) -> str:
 def permutation_figure(metrics: dict[str, Any]) -> str:
     figure = new_figure(4.4, 3.9)
     axes = figure.add_subplot(xlabel="Balanced accuracy", ylabel="Shuffles", xlim=(0, 1.01))
-    edges = np.linspace(0, 1, 51)
+    edges = np.linspace(0, 1, 51).tolist()
     axes.hist(metrics["permutation_null"], edges, color=GREY, label="Shuffled labels")
     if metrics["site"] and (within := metrics["site"]["permutation_null"]):
         axes.hist(within, edges, histtype="step", color=CLASS_COLOURS[1], label="Shuffled within sites")
     axes.axvline(metrics["balanced_accuracy"], color=CLASS_COLOURS[0], linewidth=2, label="True labels")
-    axes.yaxis.get_major_locator().set_params(integer=True)
+    axes.locator_params(axis="y", integer=True)
     axes.margins(y=0.3)
     axes.legend(loc="upper left", fontsize=8)
     return figure_uri(figure)

@@ -15,7 +15,7 @@ RELIABILITY_BINS = 5
 
 @dataclass(frozen=True)
 class Calibration:
-    """Probabilities are softmax(slope * scores + offsets). A set holds the classes that reach `threshold`."""
+    """Probabilities are softmax(slope * scores + offsets). A set holds those that reach `threshold`."""
 
     slope: float
     offsets: np.ndarray
@@ -23,7 +23,7 @@ class Calibration:
 
     @classmethod
     def fit(cls, labels: np.ndarray, scores: np.ndarray, weights: np.ndarray, coverage: float) -> Self:
-        """From held-out scores, repeats by rows by classes, and weights that sum to the number of patients."""
+        """From held-out scores, repeats by rows by classes. The weights sum to the number of patients."""
         from scipy.optimize import minimize
 
         repeats, patients = len(scores), weights.sum()
@@ -44,7 +44,7 @@ class Calibration:
         best = minimize(loss, np.zeros(len(bounds)), jac=True, method="L-BFGS-B", bounds=bounds).x
         slope, offsets = float(best[0] / spread), best[1:]
         of_truth = (softmax(slope * scores + offsets, axis=1) * truth).sum(axis=1)
-        # Split conformal: the floor((n + 1)(1 - coverage))-th smallest of n; with too few, nothing is ruled out.
+        # Split conformal: this rank among the patients. With too few of them, nothing is ruled out.
         rank = np.floor((patients + 1) * (1 - coverage) + 1e-9)
         if rank < 1:
             return cls(slope, offsets, 0.0)
@@ -67,7 +67,7 @@ def sole_prediction(scores: np.ndarray, sets: np.ndarray) -> np.ndarray:
 def calibration_figures(
     labels: np.ndarray, probabilities: np.ndarray, sets: np.ndarray, weights: np.ndarray
 ) -> dict[str, Any]:
-    """The Brier score beside that of the class shares, the sets' coverage and size, and a reliability table."""
+    """Brier scores, the sets' coverage and size, and each class's reliability table."""
     truth = np.eye(probabilities.shape[2])[labels]
     shares = np.average(truth, axis=0, weights=weights[0])
     bins = np.minimum(probabilities * RELIABILITY_BINS, RELIABILITY_BINS - 1).astype(int)

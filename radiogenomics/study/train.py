@@ -81,7 +81,7 @@ def preview_join(
     config: Config = None,
     reporter: Reporter = SILENT,
 ) -> None:
-    """Before any image is processed: show which cases have labels, and refuse if they cannot be trained on."""
+    """Before any image is processed: show which cases have labels, and refuse if they are too few."""
     labelling = Labelling(labels, target, id_column, patient_column, site_column, ids)
     settings = resolve_settings(config).model
     join = labelling.join(found.ids, aliases=found.aliases, patients=found.patients, sites=found.sites)

@@ -92,7 +92,8 @@ class FeatureSource:
         paths = [self.extraction.core_atlas(case_id) for case_id in case_ids]
         if lost := [str(path) for path in paths if not path.is_file()]:
             raise InputError(
-                f"L1 to L4 need {some(lost, 2)}. Run extract again, or train on {self.path} to do without them."
+                f"L1 to L4 need {some(lost, 2)}. Run extract again, "
+                f"or train on {self.path} to do without them."
             )
         return Cores.of(read_image(file_scan(path), Quality()).data > 0 for path in paths)
 

@@ -49,9 +49,9 @@ def check_labels(join: Join, case_ids: Sequence[str], labelling: Labelling, sett
     listed = some([f"{name} {count}" for name, count in counts.items()], 8) or "none"
     if len(counts) < 2 or counts.min() < SMALLEST_CLASS:
         raise InputError(
-            f"Too few patients to cross-validate {where}: {len(members)} can be used ({listed}). It takes two "
-            f"classes or more, each of at least {SMALLEST_CLASS}. Add patients, merge classes, or empty the "
-            "labels of a rare class. A measurement must be cut into classes first."
+            f"{len(members)} patients ({listed}) are too few to cross-validate {where}. "
+            f"It takes two classes or more, each of at least {SMALLEST_CLASS}. Add patients, merge classes, "
+            "or empty the labels of a rare class. A measurement must be cut into classes first."
         )
     if settings.combat:
         if members["site"][members["site"] != ""].nunique() < 2:
@@ -118,7 +118,7 @@ def assemble(
     if telling.any():
         notes.append(
             f"Who lacks a value follows the label in {telling.sum()} features "
-            f"({some(features.columns[telling].tolist(), 3)}). Each fold leaves out those for which it finds so."
+            f"({some(features.columns[telling].tolist(), 3)}). Each fold leaves out any that it finds so."
         )
     if gaps := cohort.gaps.sum():
         notes.append(f"Missing values: {gaps:,}, in {cohort.gaps.any(axis=1).sum()} cases.")
