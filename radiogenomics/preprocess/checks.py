@@ -5,12 +5,13 @@ import numpy as np
 from radiogenomics.core.errors import InputError
 from radiogenomics.core.image import Image, LabelMap, bounding_box
 from radiogenomics.core.quality import Quality
-from radiogenomics.core.regions import ED, ET, NET
+from radiogenomics.core.regions import ED, ET, NET, REFERENCE_MEDIAN
 from radiogenomics.preprocess.separable import smooth
 
 USUAL_BRAIN_ML = (800, 2200)
 SMALLEST_BRAIN_ML = 100
 LEAST_ENHANCEMENT = -0.15
+ENHANCING = 1.1
 
 
 def check_brain(brain: LabelMap, quality: Quality) -> None:
@@ -51,7 +52,7 @@ def check_contrast_agent(images: dict[str, Image], brain: LabelMap, quality: Qua
 
 
 def check_labels(images: dict[str, Image], labels: LabelMap, quality: Quality) -> None:
-    """A mask read with the wrong label scheme has an ET that does not enhance, or its oedema on the inside."""
+    """A mask read with the wrong label scheme enhances outside its ET, or has its oedema on the inside."""
     box = bounding_box(labels.data, 2)
     tumour = labels.data[box]
     sizable = [
@@ -61,9 +62,9 @@ def check_labels(images: dict[str, Image], labels: LabelMap, quality: Quality) -
         return
     advice = "check the mask and --label-scheme"
     if "T1Gd" in images:
-        brightness = {label: np.median(images["T1Gd"].data[box][tumour == label]) for label in sizable}
-        if brightness[ET] < max(brightness.values()):
-            quality.doubts.append(f"the mask's ET is not its brightest region on T1Gd: {advice}")
+        brightness = {label: np.nanmedian(images["T1Gd"].data[box][tumour == label]) for label in sizable}
+        if max(brightness.values()) > max(brightness[ET], ENHANCING * REFERENCE_MEDIAN):
+            quality.doubts.append(f"another label of the mask enhances more than its ET: {advice}")
     surface = tumour[(tumour > 0) & (smooth((tumour > 0).astype(np.float32), 1.0) < 0.85)]
     if ED in sizable and np.mean(surface == ED) < 0.05 and np.mean(surface == NET) > 0.5:
         quality.doubts.append(f"the mask's oedema lies inside its core: {advice}")

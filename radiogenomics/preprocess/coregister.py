@@ -4,12 +4,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from radiogenomics.core.image import Image
+from radiogenomics.core.image import Image, dice, transform_points
 from radiogenomics.preprocess.foreground import is_stripped, tissue_threshold
 from radiogenomics.preprocess.linear import AFFINE, RIGID, Level, motion, sample_points, search
+from radiogenomics.preprocess.resample import resample
 from radiogenomics.preprocess.separable import coarsen, smooth
 
-LEAST_SHARPNESS = 0.3
+LEAST_SHARPNESS = 0.25
+SAME_STRIPPING_DICE = 0.97
+ALIGNED_WITHIN_MM = 1.5
 # One head cannot change size; gradient distortion and calibration account for a few percent.
 MOST_STRETCH = 0.06
 
@@ -35,6 +38,17 @@ def coregister(fixed: Image, moving: Image, *, rigid: bool) -> Alignment:
     return alignment if alignment.trusted else _align(fixed, moving, rigid, thorough=True)
 
 
+def existing_alignment(fixed: Image, moving: Image) -> Alignment | None:
+    """Recognise two stripped scans that were aligned before: one outline, and nothing to gain by moving."""
+    if dice(fixed.data > 0, resample(moving, fixed.grid).data > 0) < SAME_STRIPPING_DICE:
+        return None
+    points = sample_points(_tissue(fixed, with_outline=False), 8000)
+    refined = Level(fixed, moving, points, 2).optimise(np.eye(4), RIGID).matrix
+    if np.linalg.norm(transform_points(refined, points) - points, axis=1).mean() > ALIGNED_WITHIN_MM:
+        return None
+    return Alignment(np.eye(4), sharpness(fixed, moving, np.eye(4)))
+
+
 def _align(fixed: Image, moving: Image, rigid: bool, *, thorough: bool) -> Alignment:
     brain_only = is_stripped(fixed) and not is_stripped(moving)
     points = sample_points(_tissue(fixed, with_outline=not brain_only), 20_000)
@@ -51,7 +65,7 @@ def _align(fixed: Image, moving: Image, rigid: bool, *, thorough: bool) -> Align
 
 
 def sharpness(fixed: Image, moving: Image, matrix: np.ndarray) -> float:
-    """The share of the mutual information deep in the head that a 5 mm shift destroys.
+    """The share of the mutual information deep in the head that an 8 mm shift destroys.
 
     Outlines match between any two heads; only a true alignment has a narrow peak on the anatomy inside.
     """
@@ -63,7 +77,7 @@ def sharpness(fixed: Image, moving: Image, matrix: np.ndarray) -> float:
     peak = level.measure(matrix)
     if peak.overlap < 0.2:
         return 0.0
-    shifts = np.vstack([np.eye(3), -np.eye(3)]) * 5
+    shifts = np.vstack([np.eye(3), -np.eye(3)]) * 8
     shifted = np.mean([level.measure(matrix @ motion(shift, level.centre)).information for shift in shifts])
     return float(1 - shifted / max(peak.information, 1e-9))
 

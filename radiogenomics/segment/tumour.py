@@ -17,6 +17,7 @@ SMALLEST_TUMOUR_ML = 1.0
 # A separate piece that the network is less sure of than this is more often a white matter lesion than a focus.
 FOCUS_CHANCE = 0.85
 SMALLEST_ENHANCEMENT_ML = 0.1
+LEAST_CONFIDENCE = 0.8
 
 
 @dataclass(frozen=True)

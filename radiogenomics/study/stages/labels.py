@@ -17,7 +17,6 @@ from radiogenomics.study.stages.cache import Arrays
 from radiogenomics.study.stages.plan import Plan
 from radiogenomics.study.stages.prepare import Prepared
 
-LEAST_CONFIDENCE = 0.86
 WITHOUT_ENHANCEMENT = ("ED", "TC", "WT")
 
 
@@ -59,7 +58,7 @@ def find_tumour(case: Case, plan: Plan, prepared: Prepared, quality: Quality) ->
 def _segment(prepared: Prepared, quality: Quality) -> Tumour:
     # onnxruntime takes a while to load, and stripped cases with a mask never need it.
     from radiogenomics.io.networks import load_network
-    from radiogenomics.segment.tumour import segment_tumour
+    from radiogenomics.segment.tumour import LEAST_CONFIDENCE, segment_tumour
 
     grid = prepared.brain.grid.with_spacing(1)
     images = {name: resample(image, grid) for name, image in prepared.images.items()}

@@ -16,7 +16,7 @@ from radiogenomics.study.stages.cache import Arrays
 from radiogenomics.study.stages.labels import Tumour
 from radiogenomics.study.stages.prepare import Prepared
 
-FARTHEST_HISTOGRAM = 0.3
+FARTHEST_HISTOGRAM = 0.4
 LEAST_TUMOUR_COVERAGE = 0.95
 LEAST_BRAIN_SCANNED = 0.85
 

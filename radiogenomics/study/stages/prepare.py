@@ -7,12 +7,12 @@ import numpy as np
 
 from radiogenomics.core.case import Case
 from radiogenomics.core.errors import InputError
-from radiogenomics.core.image import Grid, Image, LabelMap, bounding_box, dice
+from radiogenomics.core.image import Grid, Image, LabelMap, bounding_box
 from radiogenomics.core.quality import Quality
 from radiogenomics.core.settings.imaging import PreprocessSettings
 from radiogenomics.io.images import read_image
 from radiogenomics.preprocess.checks import check_brain, check_contrast_agent
-from radiogenomics.preprocess.coregister import LEAST_SHARPNESS, Alignment, coregister, sharpness
+from radiogenomics.preprocess.coregister import LEAST_SHARPNESS, coregister, existing_alignment
 from radiogenomics.preprocess.correct import correct_scan
 from radiogenomics.preprocess.foreground import MARGIN_MM, clean, is_stripped
 from radiogenomics.preprocess.resample import resample
@@ -23,7 +23,6 @@ from radiogenomics.study.stages.cache import Arrays
 
 # The first of these that a case has is the one that the others are aligned to.
 ANCHOR_ORDER = ("T1Gd", "T1", "FLAIR", "T2")
-SAME_STRIPPING_DICE = 0.97
 LEAST_BRAIN_AGREEMENT = 0.9
 
 
@@ -115,11 +114,8 @@ def _align(
     (anchor_name, anchor), *others = scans.items()
     matrices = {anchor_name: np.eye(4)}
     for name, scan in others:
-        alignment = Alignment(np.eye(4), 0.0)
-        if {anchor_name, name} <= set(stripped):
-            if dice(anchor.data > 0, resample(scan, anchor.grid).data > 0) > SAME_STRIPPING_DICE:
-                alignment = Alignment(np.eye(4), sharpness(anchor, scan, np.eye(4)))
-        if not alignment.trusted:
+        alignment = existing_alignment(anchor, scan) if {anchor_name, name} <= set(stripped) else None
+        if alignment is None or not alignment.trusted:
             alignment = coregister(anchor, scan, rigid=settings.coregistration == "rigid")
         quality.measures[f"alignment_{name}"] = round(alignment.score, 3)
         if not alignment.trusted:

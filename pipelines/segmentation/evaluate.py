@@ -1,0 +1,139 @@
+"""Measure a tumour network on the patients kept out of its training: the figures of the model card.
+
+python -m pipelines.segmentation.evaluate BRATS held_out.onnx
+"""
+
+import argparse
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from pipelines.segmentation.patients import ENDINGS, read, split
+from radiogenomics.core.case import Case
+from radiogenomics.core.image import Image, LabelMap, dice
+from radiogenomics.core.quality import Quality
+from radiogenomics.core.regions import REGIONS
+from radiogenomics.core.settings import Settings
+from radiogenomics.io.images import file_scan, write_volume
+from radiogenomics.preprocess.resample import resample_labels
+from radiogenomics.segment.network import Network
+from radiogenomics.segment.tumour import LEAST_CONFIDENCE, segment_tumour
+from radiogenomics.study.stages.case import process_case
+from radiogenomics.study.stages.prepare import prepare
+
+Scans = dict[str, Image]
+
+
+def in_slices(image: Image, thickness: int) -> Image:
+    """Average every few axial slices into one, as a scanner's thick slices do."""
+    count = image.data.shape[2] // thickness
+    affine = image.grid.crop(np.s_[:, :, ::thickness]).affine
+    affine[:3, 3] += image.affine[:3, 2] * (thickness - 1) / 2
+    slabs = image.data[:, :, : count * thickness].reshape(*image.data.shape[:2], count, thickness)
+    return Image(slabs.mean(axis=3), affine)
+
+
+def noisy(image: Image, share: float) -> Image:
+    brain = image.data > 0
+    noise = np.random.default_rng(int(image.data.sum()) % 1000).standard_normal(image.data.shape, np.float32)
+    return image.with_data(np.abs(image.data + share * np.median(image.data[brain]) * noise) * brain)
+
+
+CONDITIONS: dict[str, Callable[[Scans], Scans]] = {
+    "as scanned": lambda scans: scans,
+    "5 mm slices": lambda scans: {name: in_slices(scan, 5) for name, scan in scans.items()},
+    **{
+        f"no {gone}": lambda scans, gone=gone: {n: s for n, s in scans.items() if n != gone}
+        for gone in ENDINGS
+    },
+    "T1 alone": lambda scans: {"T1": scans["T1"]},
+    "T1Gd alone, noisy": lambda scans: {"T1Gd": noisy(scans["T1Gd"], 0.15)},
+    "12 mm slices, noisy": lambda scans: {
+        name: noisy(in_slices(scan, 12), 0.25) for name, scan in scans.items()
+    },
+}
+
+
+def as_case(scans: Scans, folder: Path, mask: Path | None = None) -> Case:
+    for name, scan in scans.items():
+        write_volume(folder / f"{name}.nii.gz", scan)
+    return Case(
+        "case",
+        "case",
+        {name: file_scan(folder / f"{name}.nii.gz") for name in scans},
+        mask and file_scan(mask),
+    )
+
+
+def agreement(ours: pd.DataFrame, experts: pd.DataFrame) -> pd.Series:
+    """ICC(2,1), absolute agreement, of each feature (Shrout and Fleiss, Psychol Bull 1979)."""
+    both = ours.notna() & experts.notna()
+    ours, experts, n = ours.where(both), experts.where(both), both.sum()
+    patients, error = 2 * ((ours + experts) / 2).var(), (ours - experts).var() / 2
+    raters = n * (ours - experts).mean() ** 2 / 2
+    return ((patients - error) / (patients + error + 2 * (raters - error) / n)).dropna()
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("brats", type=Path)
+    parser.add_argument("onnx", type=Path, help="exported from a run without --all")
+    arguments = parser.parse_args()
+    network, settings = Network(arguments.onnx.read_bytes()), Settings()
+
+    rows, features = [], {"ours": [], "experts": []}
+    for folder in split(arguments.brats)[1]:
+        scans, mask = {name: read(folder, ending) for name, ending in ENDINGS.items()}, read(folder, "seg")
+        truth = LabelMap(mask.data.astype(np.uint8), mask.affine)
+        for condition, degrade in CONDITIONS.items():
+            with tempfile.TemporaryDirectory() as name:
+                work = Path(name)
+                prepared = prepare(as_case(degrade(scans), work), settings.preprocess, Quality())
+                start = time.process_time()
+                found = segment_tumour(prepared.images, prepared.brain, network)
+                seconds = time.process_time() - start
+                # Through the grid on which the mask is stored, back to the experts'.
+                labels = resample_labels(resample_labels(found.labels, prepared.anchor_grid), truth.grid)
+                known = ("WT", "TC", "ET") if "T1Gd" in prepared.images else ("WT", "TC")
+                row = {
+                    region: dice(labels.mask(REGIONS[region]), truth.mask(REGIONS[region]))
+                    for region in known
+                }
+                rows.append(
+                    {
+                        "case": folder.name,
+                        "condition": condition,
+                        **row,
+                        "confidence": found.confidence,
+                        "cpu_s": seconds,
+                    }
+                )
+                if condition == "as scanned":
+                    for rater, drawn in (("ours", labels), ("experts", truth)):
+                        write_volume(work / "mask.nii.gz", drawn)
+                        features[rater].append(
+                            process_case(
+                                as_case(scans, work, work / "mask.nii.gz"), work / "out", settings
+                            ).features
+                        )
+
+    table = pd.DataFrame(rows)
+    print(table[table.condition == "as scanned"].round(3).to_string(index=False))
+    print(table.groupby("condition", sort=False).mean(numeric_only=True).round(3))
+    quality = pd.cut(table.WT, [-1, 0.7, 0.85, 1], labels=["WT Dice under 0.7", "0.7 to 0.85", "over 0.85"])
+    print(pd.crosstab(quality, (table.confidence < LEAST_CONFIDENCE).rename("flagged")))
+    icc = agreement(pd.DataFrame(features["ours"]), pd.DataFrame(features["experts"]))
+    families = icc.groupby(lambda feature: feature.split("_")[0], sort=False)
+    print(
+        families.agg(
+            features="size", median="median", share_over_075=lambda values: (values > 0.75).mean()
+        ).round(2)
+    )
+
+
+if __name__ == "__main__":
+    main()
