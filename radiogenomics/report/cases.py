@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from radiogenomics.report.case_table import COLUMNS, Features
 from radiogenomics.report.page import Section, data_uri, render
 
 
@@ -16,9 +17,15 @@ class CaseRow:
     left_out: str
     decision: str
     picture: bytes | None  # a JPEG
-    has_page: bool
+    link: str | None  # to its page
+    features: Features
 
 
-def render_cases(rows: Sequence[CaseRow]) -> list[Section]:
+def render_table(rows: Sequence[CaseRow]) -> Section:
+    columns = [column for column in COLUMNS if any(column.cell(row.features) for row in rows)]
+    return Section("Table of cases", render("case_table.html", rows=rows, columns=columns))
+
+
+def render_cases(rows: Sequence[CaseRow]) -> Section:
     counts = Counter(row.status for row in rows)
-    return [Section("Cases, worst first", render("cases.html", rows=rows, counts=counts, data_uri=data_uri))]
+    return Section("Cases, worst first", render("cases.html", rows=rows, counts=counts, data_uri=data_uri))

@@ -1,24 +1,33 @@
 """The cases of an extract folder, as sections of a report."""
 
+import os
 from io import BytesIO
 from pathlib import Path
+from urllib.parse import quote
 
+from radiogenomics.core.cells import NUMBER
 from radiogenomics.io import layout
 from radiogenomics.io.review import read_decisions
 from radiogenomics.io.rows import read_records
-from radiogenomics.report.cases import CaseRow, render_cases
+from radiogenomics.report.cases import CaseRow, render_cases, render_table
 from radiogenomics.report.page import Section, render_page
+from radiogenomics.report.tumour_map import FOOTPRINT_FILE, tumour_map
 
 PICTURE_BYTES = 12 * 2**20  # for all cases together; beyond it, the pictures shrink
 SMALLEST_SCALE = 0.3
+SHOWN_FAMILIES = ("volume_", "location_", "surgical_")
 
 
 def cohort_page(folder: Path, *, synthetic: bool = False) -> str:
     return render_page("Cases", case_sections(folder), synthetic=synthetic)
 
 
-def case_sections(folder: Path) -> list[Section]:
-    """Every case with its reason and picture, the worst first."""
+def case_sections(folder: Path, linked_from: Path | None = None) -> list[Section]:
+    """A map of the tumours, a table of the cases, and each case with its reason and picture, the worst first.
+
+    `linked_from` is the report's folder, if that has no `cases` folder of its own.
+    """
+    features = _read_features(folder)
     records = sorted(read_records(folder / layout.CASES_FILE, ["case_id"]), key=_severity)
     decisions = read_decisions(folder, [record["case_id"] for record in records])
     pictures = {
@@ -44,10 +53,34 @@ def case_sections(folder: Path) -> list[Section]:
                 left_out=record["left_out"],
                 decision=decisions.get(case_id, ""),
                 picture=picture,
-                has_page=(layout.case_folder(folder, case_id) / layout.REPORT_FILE).is_file(),
+                link=_link(folder, case_id, linked_from or folder),
+                features=features.get(case_id, {}),
             )
         )
-    return render_cases(rows)
+    mapped = [row.case_id for row in rows if row.status != "failed" and row.decision != "reject"]
+    paths = [layout.case_folder(folder, case_id) / FOOTPRINT_FILE for case_id in mapped]
+    footprints = [path.read_bytes() for path in paths if path.is_file()]
+    return [*([tumour_map(footprints)] if footprints else []), render_table(rows), render_cases(rows)]
+
+
+def _read_features(folder: Path) -> dict[str, dict[str, float]]:
+    return {
+        record["case_id"]: {
+            name: float(cell)
+            for name, cell in record.items()
+            if name.startswith(SHOWN_FAMILIES) and NUMBER.fullmatch(cell)
+        }
+        for record in read_records(folder / layout.FEATURES_FILE, ["case_id"])
+    }
+
+
+def _link(folder: Path, case_id: str, linked_from: Path) -> str | None:
+    """Only between neighbouring folders: a longer way would spell out the user's paths."""
+    folder, linked_from = folder.resolve(), linked_from.resolve()
+    page = layout.case_folder(folder, case_id) / layout.REPORT_FILE
+    if page.is_file() and folder.is_relative_to(linked_from.parent):
+        return quote(Path(os.path.relpath(page, linked_from)).as_posix(), errors="surrogateescape")
+    return None
 
 
 def _severity(record: dict[str, str]) -> tuple[int, int]:

@@ -18,4 +18,4 @@ class PackedAtlas(Section):
     regions: tuple[str, ...]
     """The names of labels 1, 2 and so on, as they appear in columns."""
     voxels: str
-    """The labels on the packaged 1 mm grid: 16 bits each, deflated, in base64."""
+    """The labels on the packaged 1 mm grid: one byte each, deflated, in base64."""

@@ -1,0 +1,79 @@
+"""Every surgical measure of one case, with what a page needs to draw them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from radiogenomics.core.aligned import AlignedCase
+from radiogenomics.core.regions import REGIONS
+from radiogenomics.features.surgical import catalogue
+from radiogenomics.features.surgical.areas import Area
+from radiogenomics.features.surgical.diameters import Diameters, largest_diameters
+from radiogenomics.features.surgical.foci import Foci, find_foci
+from radiogenomics.features.surgical.gaps import gap_to
+from radiogenomics.features.surgical.midline import Midline, find_midline, sidedness
+from radiogenomics.preprocess.atlas_warp import AtlasWarp
+
+# The ventricle's wall and one voxel of partial volume lie between a tumour and the fluid that it touches.
+CONTACT_MM = 2
+
+
+@dataclass(frozen=True)
+class Survey:
+    columns: dict[str, float]  # the same names for every case; NaN for a region that is empty or unknown
+    diameters: dict[str, Diameters]  # by region, the core first; only for regions that the case has
+    foci: dict[str, Foci]
+    midline: Midline
+    areas: list[Area]
+
+
+def survey_case(case: AlignedCase, warp: AtlasWarp, areas: list[Area]) -> Survey:
+    grid = case.labels.grid
+    spacing = float(grid.spacing.mean())
+    # Whatever the atlas expects beyond the brain or the scan is not there to be near.
+    brain = case.brain.mask().ravel()
+    areas = [Area(area.name, area.voxels[brain[area.voxels]]) for area in areas]
+    landmarks = {"depth_mm": ~brain, "ventricle_mm": case.ventricles.mask().ravel()}
+    tumour = np.flatnonzero(case.labels.mask())
+    in_atlas = warp.to_atlas(grid.to_world(np.column_stack(np.unravel_index(tumour, grid.shape))))
+
+    names = [name for name, _, _ in catalogue.MEASURES]
+    names += [f"{area.name}_{unit}" for area in areas for unit in ("mm", "ml")]
+    columns, diameters, foci = {}, {}, {}
+    for region in catalogue.REGIONS:
+        mask, found = case.labels.mask(REGIONS[region]), dict.fromkeys(names, np.nan)
+        if region in case.known_regions and mask.any():
+            diameters[region], foci[region] = largest_diameters(mask, spacing), find_foci(mask, spacing)
+            places = in_atlas[mask.ravel()[tumour]]
+            found |= _size(diameters[region], foci[region]) | sidedness(places[:, 0], grid.voxel_ml)
+            found |= {f"centre_{axis}_mm": places[:, index].mean() for index, axis in enumerate("xyz")}
+            found |= _nearness(mask, landmarks, areas, spacing)
+        columns |= {f"surgical_{region}_{name}": float(value) for name, value in found.items()}
+    midline = find_midline(warp)
+    return Survey(columns | {catalogue.SHIFT: abs(midline.shift_mm)}, diameters, foci, midline, areas)
+
+
+def _size(diameters: Diameters, foci: Foci) -> dict[str, float]:
+    longest, across = diameters.lengths_mm
+    return {
+        "diameter_mm": longest,
+        "perpendicular_mm": across,
+        "diameter_product_mm2": longest * across,
+        "foci": len(foci.volumes_ml),
+        "largest_focus_pct": 100 * foci.volumes_ml[0] / foci.volumes_ml.sum(),
+        "foci_gap_mm": foci.widest_gap_mm,
+    }
+
+
+def _nearness(
+    mask: np.ndarray, landmarks: dict[str, np.ndarray], areas: list[Area], spacing: float
+) -> dict[str, float]:
+    gaps = gap_to(mask, spacing).ravel()
+    found = {name: gaps[where].min() for name, where in landmarks.items() if where.any()}
+    if "ventricle_mm" in found:
+        found["ventricle_contact"] = found["ventricle_mm"] <= CONTACT_MM + 1e-3
+    for area in areas:
+        if len(area.voxels):
+            found[f"{area.name}_mm"] = gaps[area.voxels].min()
+            found[f"{area.name}_ml"] = np.count_nonzero(mask.ravel()[area.voxels]) * spacing**3 / 1000
+    return found

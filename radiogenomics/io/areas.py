@@ -1,0 +1,48 @@
+"""The areas that a tumour's nearness is measured to: the packaged ones, and a user's."""
+
+import base64
+import math
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
+
+import numpy as np
+
+from radiogenomics.core.errors import InputError
+from radiogenomics.core.image import LabelMap
+from radiogenomics.core.quality import Quality
+from radiogenomics.core.settings.pages import PackedAtlas
+from radiogenomics.features.surgical.catalogue import AREAS, OWN
+from radiogenomics.io.assets import ASSETS
+from radiogenomics.io.images import file_scan, read_stored
+
+
+def area_maps(atlases: Iterable[str | PackedAtlas]) -> Iterator[tuple[Sequence[str], LabelMap]]:
+    """Label maps on the atlas's 1 mm grid, each with the names of its labels."""
+    packaged = _packaged()
+    yield list(AREAS), packaged
+    for atlas in atlases:
+        assert isinstance(atlas, PackedAtlas), "resolve_settings replaces every path"
+        yield [OWN + name for name in atlas.regions], packaged.with_data(_unpack(atlas, packaged.data.shape))
+
+
+def pack(names: Sequence[str], labels: LabelMap) -> PackedAtlas:
+    voxels = base64.b64encode(zlib.compress(labels.data.tobytes()))
+    return PackedAtlas(regions=tuple(names), voxels=voxels.decode())
+
+
+def _unpack(atlas: PackedAtlas, shape: tuple[int, ...]) -> np.ndarray:
+    try:
+        content = zlib.decompressobj().decompress(base64.b64decode(atlas.voxels), math.prod(shape))
+        labels = np.frombuffer(content, np.uint8).reshape(shape)
+        if labels.max() > len(atlas.regions):
+            raise ValueError
+    except (ValueError, zlib.error) as error:
+        raise InputError("An atlas in the settings is damaged. Give its file again with --atlas.") from error
+    return labels
+
+
+@cache
+def _packaged() -> LabelMap:
+    volume = read_stored(file_scan(ASSETS / "eloquent" / "areas.nii.gz"), Quality())
+    return LabelMap(np.ascontiguousarray(volume.data), volume.affine)

@@ -1,0 +1,82 @@
+"""The last stage: the case's page, its footprint for the cohort's map, and its DICOM SEG."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from radiogenomics.core.aligned import AlignedCase
+from radiogenomics.core.case import Case, CaseResult
+from radiogenomics.core.errors import InputError
+from radiogenomics.core.image import LabelMap
+from radiogenomics.core.quality import Quality
+from radiogenomics.core.regions import REGIONS
+from radiogenomics.features.surgical.survey import Survey
+from radiogenomics.io import layout
+from radiogenomics.io.atlas import load_atlas
+from radiogenomics.io.atomic import write_bytes, write_text
+from radiogenomics.io.images import write_volume
+from radiogenomics.preprocess.atlas_warp import AtlasWarp
+from radiogenomics.report.footprint import footprint
+from radiogenomics.report.patient.page import failed_page, patient_page
+from radiogenomics.report.qc_picture import LABEL_COLOURS
+from radiogenomics.report.tumour_map import FOOTPRINT_FILE
+from radiogenomics.study.stages.labels import Tumour
+from radiogenomics.study.stages.prepare import Prepared
+
+
+def write_page(
+    folder: Path, case: Case, result: CaseResult, aligned: AlignedCase, survey: Survey, *, synthetic: bool
+) -> None:
+    page = patient_page(_with_discovery(case, result), aligned, survey, synthetic=synthetic)
+    write_text(folder / layout.REPORT_FILE, page)
+
+
+def write_failed_page(
+    folder: Path, case: Case, result: CaseResult, prepared: Prepared, *, synthetic: bool
+) -> None:
+    page = failed_page(_with_discovery(case, result), prepared.images, prepared.brain, synthetic=synthetic)
+    write_text(folder / layout.REPORT_FILE, page)
+
+
+def write_place(folder: Path, aligned: AlignedCase, warp: AtlasWarp) -> None:
+    """The core on the atlas grid, and its footprint. Where there is no core, the footprint is the whole tumour's."""
+    template, labels = load_atlas().template, aligned.labels
+    placed: LabelMap | None = None
+    if "TC" in aligned.known_regions:
+        placed = warp.push(labels.with_data(labels.mask(REGIONS["TC"])), template.grid)
+        write_volume(folder / "core_atlas.nii.gz", placed)
+    if placed is None or not placed.data.any():
+        placed = warp.push(labels.with_data(labels.mask()), template.grid)
+    write_bytes(folder / FOOTPRINT_FILE, footprint(template, placed))
+
+
+def dicom_seg_path(folder: Path) -> Path:
+    return folder.parents[1] / layout.PRIVATE / "dicom_seg" / f"{folder.name}.dcm"
+
+
+def export_dicom_seg(folder: Path, case: Case, prepared: Prepared, tumour: Tumour, quality: Quality) -> None:
+    """A SEG that cannot be made is noted, and costs the case nothing else."""
+    sequence = next(iter(prepared.given_grids))
+    if case.scans[sequence].dicom_series is None:
+        quality.notes.append(f"no DICOM SEG was written, because the {sequence} is not DICOM")
+        return
+    from radiogenomics.io.dicom_seg import write_dicom_seg
+
+    try:
+        write_dicom_seg(
+            dicom_seg_path(folder),
+            tumour.labels,
+            case.scans[sequence],
+            LABEL_COLOURS,
+            whole_only="TC" not in tumour.known_regions,
+            automatic=quality.measures["mask_source"] == "segmented",
+        )
+    except InputError as error:
+        quality.notes.append(f"no DICOM SEG was written, because {error}")
+
+
+def _with_discovery(case: Case, result: CaseResult) -> CaseResult:
+    """What was noticed while the scans were being found is not cached with the result, but the page shows it."""
+    quality = Quality()
+    quality.update(case.quality)
+    quality.update(result.quality)
+    return replace(result, quality=quality)
