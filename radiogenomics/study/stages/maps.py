@@ -1,7 +1,8 @@
 """A case's diffusion and perfusion maps, computed or ready-made, on the working grid."""
 
+import math
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cached_property
 
 import numpy as np
@@ -10,7 +11,8 @@ from radiogenomics.core.case import Case
 from radiogenomics.core.errors import InputError
 from radiogenomics.core.image import Grid, Image, LabelMap
 from radiogenomics.core.quality import Quality
-from radiogenomics.core.regions import DIFFUSION_MAPS, MAPS, PERFUSION_MAPS
+from radiogenomics.core.regions import DIFFUSION_MAPS, MAPS, PERFUSION_MAPS, REGIONS
+from radiogenomics.features.case import LEAST_COVERAGE
 from radiogenomics.io.images import read_image, read_series
 from radiogenomics.preprocess.coregister import coregister
 from radiogenomics.preprocess.diffusion import TENSOR_MAPS, parse_gradients, tensor_maps
@@ -19,7 +21,8 @@ from radiogenomics.preprocess.perfusion import find_bolus, perfusion_maps, relat
 from radiogenomics.preprocess.resample import resample
 from radiogenomics.preprocess.separable import smooth
 
-LEAST_OVERLAP = 0.1  # of the brain; a perfusion slab may cover a third
+LEAST_OVERLAP = 0.1  # of the brain or the scan, whichever is smaller
+LEAST_REGISTERED_ML = 100  # a smaller piece of brain fits in too many places
 # Maps of one scan move together, led by the one that shows the most anatomy.
 BY_ANATOMY = ("MD", "ADC", "TR", "RD", "AD", "FA", "PH", "rCBV", "PSR")
 
@@ -51,6 +54,14 @@ def align_maps(
         if key in case.scans and wanted:
             with attempt(key, wanted):
                 maps |= {name: data for name, data in compute().items() if name in wanted}
+    for name, data in maps.items():
+        if np.isfinite(data).any() and (missed := _missed_regions(data, labels)):
+            quality.notes.append(
+                f"No {name} features in {', '.join(missed)}: the scan covers too little of it"
+            )
+        # Sources differ in their units by factors of a thousand, which this column shows at a glance.
+        if np.isfinite(normal := data[aligner.normal]).any():
+            quality.measures[f"normal_{name}"] = float(f"{np.nanmedian(normal):.3g}")
     return {name: Image(maps[name], brain.affine) for name in MAPS if name in maps}
 
 
@@ -98,25 +109,29 @@ class _Aligner:
         signals = data[inside]
         frame_s, echo_s = (_seconds(series.sidecar.get(key)) for key in ("RepetitionTime", "EchoTime"))
         bolus = find_bolus(signals.mean(axis=0, dtype=float), frame_s)
-        self.quality.measures["DSC_signal_drop"] = bolus.drop
+        self.quality.measures["DSC_signal_drop"] = round(bolus.drop, 3)
         if frame_s:
-            self.quality.measures["DSC_bolus_arrival_s"] = bolus.passage.start * frame_s
+            self.quality.measures["DSC_bolus_arrival_s"] = round(bolus.passage.start * frame_s, 1)
         if echo_s:
-            self.quality.measures["DSC_peak_relaxation_per_s"] = float(-np.log1p(-bolus.drop) / echo_s)
+            self.quality.measures["DSC_peak_relaxation_per_s"] = round(-math.log1p(-bolus.drop) / echo_s, 2)
         maps = self._carry_all(perfusion_maps(signals, bolus), inside, early, matrix)
         return maps | {"rCBV": relative_volume(maps["area"], self._white_matter())}
 
     def _place(self, name: str, image: Image) -> np.ndarray:
         """The matrix from the working grid's world to that of a map, or of a series' anatomical frame."""
         positive = image.with_data(np.where(np.isfinite(image.data) & (image.data > 0), image.data, 0))
-        if (resample(positive, self.grid).data[self.head] > 0).mean() < LEAST_OVERLAP:
-            raise InputError("it does not overlap the head; check its header")
+        shared_ml = np.count_nonzero(resample(positive, self.grid).data[self.head]) * self.grid.voxel_ml
+        own_ml = np.count_nonzero(positive.data) * positive.grid.voxel_ml
+        if shared_ml <= LEAST_OVERLAP * min(own_ml, np.count_nonzero(self.head) * self.grid.voxel_ml):
+            raise InputError("its header puts it where it does not overlap the head")
         if self._prepared_grid and positive.canonical().grid.matches(self._prepared_grid):
             return np.eye(4)
-        alignment = coregister(self.images[self._anchor], clean(positive, "it"), rigid=True)
-        self.quality.measures[f"{name}_alignment"] = alignment.score
-        if alignment.trusted:
-            return alignment.matrix
+        if own_ml >= LEAST_REGISTERED_ML:
+            with suppress(InputError):  # a map with no contrast
+                alignment = coregister(self.images[self._anchor], clean(positive, name), rigid=True)
+                self.quality.measures[f"alignment_{name}"] = round(alignment.score, 3)
+                if alignment.trusted:
+                    return alignment.matrix
         self.quality.doubts.append(
             f"{self.case.scans[name].name} could not be registered, so it lies where its header puts it"
         )
@@ -169,6 +184,13 @@ class _Aligner:
         whiteness = data if name.startswith("T1") else data[self.normal].max() - data
         blurred = smooth(np.where(self.normal, whiteness, 0), 2 / self.grid.spacing)
         return self.normal & (blurred >= np.percentile(blurred[self.normal], 75))
+
+
+def _missed_regions(data: np.ndarray, labels: LabelMap) -> list[str]:
+    tumour = labels.mask()
+    known, voxel_labels = np.isfinite(data[tumour]), labels.data[tumour]
+    parts = {region: known[np.isin(voxel_labels, members)] for region, members in REGIONS.items()}
+    return [region for region, part in parts.items() if part.sum() < LEAST_COVERAGE * part.size]
 
 
 def _frames(image: Image) -> np.ndarray:

@@ -56,6 +56,7 @@ def write_cohort(folder):
     save("whole", "whole_ADC", np.where(lesion, 1800, anatomy))
     save("whole", "whole_DTI_eddy_MD", np.where(phantom.labels.data > 0, 0.0012, t2.data * 1e-6), t2.affine)
     save("faulty", "faulty_ADC", anatomy, moved + 600 * np.eye(4, k=3))
+    save("faulty", "faulty_MD", np.where(np.indices(grid.shape)[2] < 8, anatomy, 0), grid.affine)
     return areas[1] / areas[0]
 
 
@@ -89,7 +90,11 @@ def test_faulty_scans_leave_empty_cells_with_reasons_and_the_rest_of_the_case(ex
     of_maps = features.columns.str.contains("_(?:FA|MD|ADC|TR|AD|RD|rCBV|PH|PSR)_")
     assert features.loc["faulty", of_maps].isna().all()
     assert features.loc["faulty", ~of_maps].equals(features.loc["whole", ~of_maps])
-    assert cases.loc["faulty", "status"] == "ok"
-    said = " ".join(cases.loc["faulty"].astype(str).fillna(""))
-    for reason in ("bvec is 3 by 5", "no bolus", "does not overlap the head"):
-        assert reason in said
+    assert cases.loc["faulty", "status"] != "failed"
+    for reason in (
+        "bvec is 3 by 5",
+        "no bolus",
+        "does not overlap the head",
+        "No MD features in ET, NET, ED",
+    ):
+        assert reason in cases.loc["faulty", "notes"]
