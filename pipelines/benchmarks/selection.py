@@ -48,9 +48,8 @@ def main() -> None:
             print(f"{who:13} {seconds:8.3f} CPU s {timing.peak_mb:6.0f} MB  columns {columns}")
             results.append((seconds, columns))
         (ours, chosen), (theirs, expected) = results
-        print(
-            f"{theirs / ours:.0f} times as fast, with {'the same' if chosen == expected else 'OTHER'} features"
-        )
+        agreement = "the same" if chosen == expected else "OTHER"
+        print(f"{theirs / ours:.0f} times as fast, with {agreement} features")
 
 
 if __name__ == "__main__":

@@ -48,12 +48,14 @@ def main() -> None:
                     sys.executable, "-m", "radiogenomics", command, *arguments, "--out", folder / command
                 )
                 print(
-                    f"{size} {command}: {timing.wall_s:.1f} s, {timing.cpu_s:.1f} CPU s, {timing.peak_mb:.0f} MB"
+                    f"{size} {command}: {timing.wall_s:.1f} s, {timing.cpu_s:.1f} CPU s, "
+                    f"{timing.peak_mb:.0f} MB"
                 )
             metrics = json.loads((folder / "train" / "metrics.json").read_text())
             shuffles = len(metrics["permutation_null"])
             print(
-                f"  balanced accuracy {metrics['balanced_accuracy']:.2f}, p {metrics['permutation_p']}, {shuffles} shuffles"
+                f"  balanced accuracy {metrics['balanced_accuracy']:.2f}, "
+                f"p {metrics['permutation_p']}, {shuffles} shuffles"
             )
 
 

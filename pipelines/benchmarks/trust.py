@@ -55,7 +55,8 @@ def main() -> None:
     for design in SIGNALS:
         covered = [coverage(seed, design) for seed in range(given.signal_cohorts)]
         print(
-            f"{design[0]} patients, {len(design[2])} classes: 90% sets cover {np.mean(covered):.1%} of new patients "
+            f"{design[0]} patients, {len(design[2])} classes: "
+            f"90% sets cover {np.mean(covered):.1%} of new patients "
             f"(cohorts range from {min(covered):.1%} to {max(covered):.1%})",
             flush=True,
         )

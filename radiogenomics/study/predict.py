@@ -31,6 +31,7 @@ from radiogenomics.study.extract import extract_cases, extraction_options
 from radiogenomics.study.lock import locked
 from radiogenomics.study.modelling import results
 from radiogenomics.study.modelling.source import FeatureSource, Labelling, read_source
+from radiogenomics.study.patient_pages import complete_pages
 from radiogenomics.study.stages.versions import features_fingerprint
 
 CALLS_SHOWN = 20
@@ -105,11 +106,14 @@ def predict(
         write_table(out / results.PREDICTIONS_FILE, table)
         sections = prediction_sections(card, predictions, notes, metrics)
         if source.extraction:
+            complete_pages(predictions, source.extraction.folder, out)
             sections += case_sections(source.extraction.folder)
         page = render_page(f"Calls of {card.target}", sections, synthetic=card.synthetic or source.synthetic)
         write_text(out / layout.REPORT_FILE, page)
         settings = results.with_image_settings(settings, source)
-        results.record_run(out, settings, "predict", source, {"model": model_path, **labelling.files})
+        results.record_run(
+            out, settings, source, {"model": model_path, **labelling.files}, {"command": "predict"}
+        )
 
     if not any(call.predicted for call in predictions):
         causes = [f"{call.case_id}: {call.notes[0]}" for call in predictions]

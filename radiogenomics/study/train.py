@@ -141,7 +141,7 @@ def train(
         anatomy = load_atlas().template if fitted.atlas else None
         pages = [*training_sections(metrics, trained, comparisons, settings, anatomy), *sections]
         if source.extraction:
-            pages += case_sections(source.extraction.folder)
+            pages += case_sections(source.extraction.folder, out)
 
         write_model(out / MODEL_FILE, trained)
         write_table(out / results.PREDICTIONS_FILE, predictions)
@@ -152,7 +152,7 @@ def train(
         join.save(out)
         members = {"case_id": training.case_ids, "patient_id": join.patients[training.case_ids].tolist()}
         write_table(out / results.TRAINED_ON_FILE, pd.DataFrame(members))
-        results.record_run(out, settings, "train", source, labelling.files, **(record or {}))
+        results.record_run(out, settings, source, labelling.files, {"command": "train", **(record or {})})
     reporter.say("\n".join(["", *metrics["verdict"], "", f"Report: {out / layout.REPORT_FILE}"]))
     return Training(out / MODEL_FILE, metrics, predictions)
 

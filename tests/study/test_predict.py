@@ -12,7 +12,7 @@ from radiogenomics.io.models import read_model
 from radiogenomics.study.phantoms import make_phantom
 from radiogenomics.study.stages import versions
 
-COARSE = {"preprocess": {"spacing_mm": 3}, "execution": {"jobs": 1}}
+COARSE = {"preprocess": {"spacing_mm": 3}, "execution": {"jobs": 1}, "pages": {"patient_pages": False}}
 
 
 def settings(**model):
@@ -36,6 +36,7 @@ def study(tmp_path_factory):
         labels=folder / "labels.csv",
         target="side",
         config=settings(kind="logistic"),
+        record={"command": "run"},
     )
     return folder
 
@@ -43,6 +44,7 @@ def study(tmp_path_factory):
 def test_training_in_the_extract_folder_keeps_its_record_and_its_mark(study):
     record, model = read_record(study / "out"), read_model(study / "out" / "model.zip")
     assert record["features_fingerprint"] == model.card.features_fingerprint
+    assert record["command"] == "run"
     assert record["synthetic"] and record["scans"] and set(record["inputs"]) == {"features", "labels"}
     assert model.card.synthetic and "synthetic" in model.card.why_not_validated and model.fitted.uses_atlas
     page = (study / "out" / "report.html").read_text()

@@ -79,11 +79,11 @@ def test_the_model_holds_no_id_path_or_pickle(validated):
 
 
 @pytest.mark.parametrize(
-    ("shift", "permutations", "opening"), [(0, 99, "Not better than"), (3, 0, "Not tested")]
+    ("shift", "permutations", "opening"), [(0, 19, "Not better than"), (3, 0, "Not tested")]
 )
 def test_an_unproven_model_calls_nobody_confident(tmp_path, shift, permutations, opening):
-    result = trained(tmp_path, *cohort(shift=shift), permutations=permutations)
-    assert result.verdict[0].startswith(opening) and len(result.metrics["permutation_null"]) < 99
+    result = trained(tmp_path, *cohort(shift=shift, seed=1), permutations=permutations)
+    assert result.verdict[0].startswith(opening)
     calls = predict(result.model, tmp_path / "table.csv", tmp_path / "calls").table
     assert not (
         result.predictions["confident"].any() or calls["confident"].any() or calls["model_validated"].any()

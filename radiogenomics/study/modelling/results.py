@@ -44,17 +44,10 @@ def class_columns(prefix: str, classes: Sequence[str], values: Any) -> pd.DataFr
 
 
 def record_run(
-    out: Path,
-    settings: Settings,
-    command: str,
-    source: FeatureSource,
-    inputs: Mapping[str, Path],
-    **added: Any,
+    out: Path, settings: Settings, source: FeatureSource, inputs: Mapping[str, Path], added: Mapping[str, Any]
 ) -> None:
-    """Write run.toml. The features' own record is carried over, since `out` may be their folder."""
-    record = dict(source.extraction.record) if source.extraction else {}
+    """Write run.toml. The features' own record is kept, since `out` may be their folder."""
+    earlier = source.extraction.record if source.extraction else {}
+    record = {key: value for key, value in earlier.items() if key not in ("format", "versions")} | dict(added)
     checksums = {role: checksum(path) for role, path in {"features": source.path, **inputs}.items()}
-    record |= added | {"inputs": record.get("inputs", {}) | added.get("inputs", {}) | checksums}
-    command = added.get("command", command)
-    kept = {key: value for key, value in record.items() if key not in ("command", "format", "versions")}
-    write_run_file(out, settings, command, **kept)
+    write_run_file(out, settings, **record | {"inputs": added.get("inputs", {}) | checksums})
