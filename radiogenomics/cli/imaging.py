@@ -30,6 +30,13 @@ Pyradiomics = Annotated[
     Path | None,
     Option("--pyradiomics", metavar="FILE", help="Measure with pyradiomics and this parameter file."),
 ]
+Atlases = Annotated[
+    list[Path] | None,
+    Option("--atlas", metavar="PATH", help="Also measure against your own atlas in MNI space. Repeatable."),
+]
+DicomSeg = Annotated[
+    bool, Option("--dicom-seg", help="Also write DICOM cases' masks as DICOM SEG, in private/.")
+]
 Scheduler = Annotated[
     str | None,
     Option("--scheduler", metavar="ADDRESS", help="Process the cases on this Dask scheduler's workers."),
@@ -71,6 +78,8 @@ def extract(
     label_scheme: LabelScheme = None,
     features: FeatureSet = None,
     pyradiomics: Pyradiomics = None,
+    atlases: Atlases = None,
+    dicom_seg: DicomSeg = False,
     scheduler: Scheduler = None,
     config: ConfigFile = None,
     jobs: Jobs = None,
@@ -87,6 +96,8 @@ def extract(
         label_scheme=label_scheme,
         features=features,
         pyradiomics=pyradiomics,
+        atlases=atlases,
+        dicom_seg=dicom_seg,
         scheduler=scheduler,
         config=config,
         jobs=jobs,

@@ -44,7 +44,7 @@ def merge_spellings(labels: Iterable[str], preferred: Iterable[str] = ()) -> dic
     """Map each label to its class's spelling: a preferred one, else the commonest."""
     counts = Counter(labels)
     spelling = {class_key(label): label for label in preferred}
-    for label in sorted(counts, key=lambda label: (-counts[label], len(label), label.isupper(), label)):
+    for label in sorted(counts, key=lambda label: (-counts[label], len(label), not label.istitle(), label)):
         spelling.setdefault(class_key(label), label)
     return {label: spelling[class_key(label)] for label in counts}
 

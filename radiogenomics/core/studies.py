@@ -23,7 +23,7 @@ def studies_left_out(studies: Iterable[Study]) -> dict[str, str]:
     by_patient = defaultdict(list)
     for study in sorted(studies, key=_in_time):
         by_patient[study.patient_id].append(study)
-    left_out = {}
+    left_out: dict[str, str] = {}
     for group in by_patient.values():
         surgery = min((study.surgery for study in group if study.surgery), default=None)
         if surgery and any(study.acquired for study in group):

@@ -61,9 +61,10 @@ class Found:
 
     @property
     def summary(self) -> str:
+        patients = counted(len(set(self.patients.values())), "patient")
         complete = sum(not case.missing_sequences for case in self.cases)
         return (
-            f"Found {counted(len(self.cases), 'case')} of {counted(len(set(self.patients.values())), 'patient')}: "
+            f"Found {counted(len(self.cases), 'case')} of {patients}: "
             f"{complete} with all four sequences, {sum(bool(case.mask) for case in self.cases)} with a mask."
         )
 
@@ -92,7 +93,7 @@ def find_cases(mri: Path | str, settings: Settings) -> Found:
 
 
 def _search(root: Path, settings: Settings, unused: Unused) -> list[Draft]:
-    bids, named, others, described = [], [], [], defaultdict(list)
+    bids, named, others, described = list[Path](), list[Path](), list[Path](), defaultdict(list)
     files = list(walk(root, unused))
     for path in files:
         if image_stem(path) is None:
@@ -129,13 +130,20 @@ def _absorb_conversions(drafts: list[Draft], studies: list[Draft]) -> list[Draft
     kept = []
     for draft in drafts:
         inside = within.get(draft.folder, []) if draft.folder else []
-        if len(inside) != 1:
-            kept.append(draft)
+        if len(inside) == 1:
+            study, converted = inside[0], {candidate.role for candidate in draft.candidates}
+            study.candidates = [c for c in study.candidates if c.role not in converted] + draft.candidates
+            study.label_scheme = draft.label_scheme
             continue
-        converted = {candidate.role for candidate in draft.candidates}
-        study = inside[0]
-        study.candidates = [c for c in study.candidates if c.role not in converted] + draft.candidates
-        study.label_scheme = draft.label_scheme
+        if len({study.patient_id for study in inside}) == 1:  # the folder may bear that patient's name
+            draft.case_id, draft.patient_id = f"{inside[0].case_id}-images", inside[0].patient_id
+            draft.aliases, draft.folder = list(inside[0].aliases), None
+            draft.quality.doubts.append(
+                "it is not known which of the patient's DICOM studies these images show"
+            )
+            if not draft.sequences:
+                draft.aliases, draft.case_id = [], ""  # a mask must not be guessed onto either study
+        kept.append(draft)
     return kept
 
 
@@ -176,7 +184,7 @@ def _nothing_found(mri: Path | str, drafts: list[Draft], unused: Unused) -> str:
     else:
         saw = f"files: {', '.join(seen)} ({some([path.name for path in unused])})" if unused else "no files"
     return (
-        f"No cases were found in {mri}. Looked at any depth for DICOM series, and for .nii, .nii.gz, .nrrd or "
-        ".mha files whose names say T1, T1Gd (t1c, t1ce), T2 or FLAIR, as in BraTS, BIDS or nnU-Net. "
+        f"No cases were found in {mri}. Looked at any depth for DICOM series, and for NIfTI, NRRD or "
+        "MetaImage files whose names say T1, T1Gd (t1c, t1ce), T2 or FLAIR, as in BraTS, BIDS or nnU-Net. "
         f"Saw {saw}. A manifest can name any files: see `radiogenomics check --help`."
     )

@@ -100,6 +100,7 @@ def read_extraction(folder: Path | str) -> Extraction:
     if (folder / layout.UNFINISHED_FILE).exists():
         raise InputError(f"extract has not finished in {folder}. Run it again; it goes on where it stopped.")
     cases = _by_case(folder / layout.CASES_FILE).fillna("")
+    cases["patient_id"] = [patient or case_id for case_id, patient in cases["patient_id"].items()]
     decisions = read_decisions(folder, list(cases.index))
     cases["decision"] = [decisions.get(case_id, "") for case_id in cases.index]
     aliases: dict[str, list[str]] = {}

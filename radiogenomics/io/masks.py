@@ -1,6 +1,7 @@
 """Tumour masks in their many label schemes, read into ours."""
 
 from dataclasses import dataclass, replace
+from typing import Literal
 
 import numpy as np
 
@@ -36,7 +37,7 @@ def read_mask(scan: Scan, scheme: str | None, quality: Quality) -> TumourMask:
         stored, scheme = _flatten_segments(stored, scheme)
     volume = to_volume(stored, scan, quality, labels=True)
     data = volume.data
-    order = "F" if data.flags.f_contiguous else "C"
+    order: Literal["C", "F"] = "F" if data.flags.f_contiguous else "C"
     voxels = data.ravel(order)
     inside = np.flatnonzero(voxels != 0)
     inside = inside[~np.isnan(voxels[inside])]

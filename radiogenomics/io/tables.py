@@ -59,8 +59,11 @@ def read_table(path: Path, expected: Iterable[str] = ()) -> pd.DataFrame:
     columns = [column for column in zip_longest(header, *body, fillvalue="") if any(column)]
     names = _distinct([column[0] or f"column {number}" for number, column in enumerate(columns, 1)])
     cells = _respell_numbers([column[1:] for column in columns], separator)
-    values = [[None if cell in MISSING else cell for cell in column] for column in cells]
-    table = pd.DataFrame(dict(zip(names, values, strict=True)), dtype=object)
+    values = {}
+    for name, column in zip(names, cells, strict=True):
+        missing = ("",) if column_key(name) == "caseid" else MISSING  # a folder may be called NA
+        values[name] = [None if cell in missing else cell for cell in column]
+    table = pd.DataFrame(values, dtype=object)
     table.attrs["path"] = str(path)
     return table
 

@@ -60,6 +60,8 @@ def extract(
     label_scheme: str | None = None,
     features: str | None = None,
     pyradiomics: Path | str | None = None,
+    atlases: Sequence[Path | str] | None = None,
+    dicom_seg: bool | None = None,
     scheduler: str | None = None,
     config: Config = None,
     jobs: int | None = None,
@@ -77,6 +79,8 @@ def extract(
         label_scheme=label_scheme,
         features=features,
         pyradiomics=pyradiomics,
+        atlases=atlases,
+        dicom_seg=dicom_seg,
         scheduler=scheduler,
         jobs=jobs,
     )
@@ -92,6 +96,8 @@ def extraction_options(
     label_scheme: str | None = None,
     features: str | None = None,
     pyradiomics: Path | str | None = None,
+    atlases: Sequence[Path | str] | None = None,
+    dicom_seg: bool | None = None,
     scheduler: str | None = None,
     jobs: int | None = None,
 ) -> dict[str, Any]:
@@ -102,7 +108,9 @@ def extraction_options(
         "features": {
             "set": features,
             "pyradiomics": str(Path(pyradiomics).resolve()) if pyradiomics else None,
+            "atlases": [str(Path(atlas).resolve()) for atlas in atlases] if atlases else None,
         },
+        "pages": {"dicom_seg": dicom_seg or None},
         "execution": {"scheduler": scheduler, "jobs": jobs},
     }
 
@@ -162,7 +170,7 @@ def _refuse_to_overwrite(found: Found, out: Path) -> None:
         raise InputError(
             f"{found.source} would be overwritten by a result. Copy it, or choose another --out."
         )
-    if not (out / layout.CASES / layout.OURS_FILE).exists():
+    if not any((out / name).exists() for name in (f"{layout.CASES}/{layout.OURS_FILE}", RUN_FILE)):
         for name in tables[:2]:
             if (out / name).exists():
                 raise InputError(

@@ -75,7 +75,7 @@ def _place_slices(stored: Stored, headers: list[Header], name: str) -> None:
     if span @ stored.affine[:3, 2] < 0:
         span, heights = -span, -heights[::-1]
     if not is_even(positions):
-        stored.data, _ = fill_gaps(stored.data.astype(np.float32), heights)
+        stored.data = fill_gaps(stored.data.astype(np.float32), heights)
     stored.affine[:3, 2] = span / (stored.data.shape[2] - 1)
 
 

@@ -56,15 +56,15 @@ def orthogonalise(volume: Volume, name: str, quality: Quality, *, labels: bool) 
     return Volume(volume.data, affine)
 
 
-def fill_gaps(data: np.ndarray, positions: np.ndarray) -> tuple[np.ndarray, float]:
-    """Slices at these rising positions, interpolated to their usual spacing; and that spacing."""
+def fill_gaps(data: np.ndarray, positions: np.ndarray) -> np.ndarray:
+    """Slices at these rising positions, interpolated to their usual spacing."""
     extent = positions[-1] - positions[0]
     steps = round(extent / np.percentile(np.diff(positions), 50, method="lower"))
     check_size("the series with its gaps filled", (*data.shape[:2], steps + 1), 4)
     places = np.interp(np.linspace(positions[0], positions[-1], steps + 1), positions, range(len(positions)))
     below = np.minimum(places.astype(int), len(positions) - 2)
     weight = (places - below).astype(np.float32).reshape(-1, *[1] * (data.ndim - 3))
-    return data[:, :, below] * (1 - weight) + data[:, :, below + 1] * weight, float(extent / steps)
+    return data[:, :, below] * (1 - weight) + data[:, :, below + 1] * weight
 
 
 def _unshear(volume: Volume, name: str, *, labels: bool) -> Volume:
@@ -81,7 +81,9 @@ def _unshear(volume: Volume, name: str, *, labels: bool) -> Volume:
     check_size(name, shape + volume.data.shape[3:], 4)
     to_source = np.linalg.inv(volume.affine) @ affine
     frames = np.moveaxis(volume.data.reshape(*volume.grid.shape, -1), 3, 0).astype(np.float32)
-    if not labels:
+    if labels:
+        to_source[:3, 3] += 1e-4  # so that a point midway between two voxels always goes the same way
+    else:
         frames = np.nan_to_num(frames, posinf=0, neginf=0)  # interpolation would spread them
     order = 0 if labels else 1
     resampled = [affine_transform(f, to_source, 0, shape, order=order, mode="grid-constant") for f in frames]

@@ -4,6 +4,7 @@ import math
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from gzip import BadGzipFile
 from pathlib import Path
 from typing import IO, Any
 
@@ -71,7 +72,7 @@ def _opened(path: Path, name: str) -> Iterator[Any]:
             yield igzip.GzipFile(fileobj=raw) if magic == b"\x1f\x8b" else raw
         except EOFError as error:
             raise InputError(f"{name} is truncated: it ends before its last voxel. Copy it again.") from error
-        except (igzip.BadGzipFile, isal_zlib.error) as error:
+        except (BadGzipFile, isal_zlib.error) as error:
             raise InputError(f"{name} is damaged: it cannot be decompressed. Copy it again.") from error
 
 
@@ -110,7 +111,7 @@ def _affine(header: Nifti1Header, name: str, quality: Quality) -> np.ndarray:
             raise InputError(f"{name} has no usable voxel size or orientation in its header.")
         quality.doubts.append(f"{name} has no orientation in its header, so left and right may be swapped")
     affine = forms[0]
-    if len(forms) == 2 and (gap := largest_gap_mm(*forms, shape)) > FORMS_AGREE_MM:
+    if len(forms) == 2 and (gap := largest_gap_mm(affine, forms[1], shape)) > FORMS_AGREE_MM:
         # A qform cannot hold a shear, so that alone is no disagreement.
         unsheared = nearest_orthogonal(affine)
         if largest_gap_mm(unsheared, forms[1], shape) > FORMS_AGREE_MM:

@@ -58,7 +58,7 @@ def _scheme(labels: dict[str, Any]) -> str | None:
     """From value: name (Decathlon), name: value, or name: values of nested regions (nnU-Net)."""
     named = [(name, [int(key)]) if key.isdecimal() else (key, name) for key, name in labels.items()]
     named = [(name, values if isinstance(values, list) else [values]) for name, values in named]
-    meaning = {}
+    meaning: dict[int, str | None] = {}
     for name, values in sorted(named, key=lambda item: -len(item[1])):  # inner regions overwrite outer ones
         region = region_named(name)
         meaning |= {int(value): {"WT": "ED", "TC": "NET"}.get(region or "", region) for value in values}

@@ -98,7 +98,7 @@ class DicomSeries:
         return "T1" if echo <= 30 and short and not susceptibility else None
 
     def candidate(self, role: str) -> Candidate:
-        """Ranks original before derived, whole before gapped, then fine before coarse and late before early."""
+        """Ranks original before derived, whole before gapped, fine before coarse, and late before early."""
         header, quality = self.first, Quality()
         name = f"series {header.series_number} ({role})"
         headers = self.headers
@@ -108,7 +108,7 @@ class DicomSeries:
         if not is_even(self.positions):
             steps = [upper - lower for lower, upper in pairwise(self.positions)]
             quality.doubts.append(
-                f"{name} has missing slices: a gap of {max(steps):.1f} mm where {median_low(steps):.1f} is usual"
+                f"{name} has missing slices: a gap of {max(steps):.1f} mm instead of {median_low(steps):.1f}"
             )
         if role == "T1Gd":
             maker, model, tesla = header.scanner

@@ -32,8 +32,8 @@ _TOKENS = {
     "PSR": "psr",
     "better": "manual corrected manuallycorrected final",
     "worse": "bias unstripped automated auto approx old copy backup",
-    "plain": "ax axial tra sag sagittal cor coronal 2d 3d se tse fse fs iso weighted mr mri img image scan eddy "
-    "ap reg registered stripped resampled norm n4 repeat new map",
+    "plain": "ax axial tra sag sagittal cor coronal 2d 3d se tse fse fs iso weighted mr mri img image "
+    "scan eddy ap reg registered stripped resampled norm n4 repeat new map",
 }
 _MEANING = {token: meaning for meaning, tokens in _TOKENS.items() for token in tokens.split()}
 _WEIGHTED = re.compile(

@@ -39,7 +39,7 @@ def run_on_cluster(
                 yield job.failed("every Dask worker that took it died")
             except distributed.CancelledError as error:
                 raise InputError(
-                    f"The Dask scheduler at {address} was lost. Run the command again; finished cases are kept."
+                    f"The Dask scheduler at {address} was lost. Run again; finished cases are kept."
                 ) from error
 
 
