@@ -11,6 +11,7 @@ from radiogenomics.expression.classes import ClassStatistics
 FEWEST_SAMPLES = 10
 # The least mixing accepted, by cohort size. Small cohorts give noisy values, and cost less to refuse.
 REQUIRED_MIXING = ((15, 30), (0.42, 0.2))
+CLEARLY_MIXED = 0.4
 SIMULATED_SAMPLES = 600
 
 
@@ -33,6 +34,15 @@ def on_training_scale(values: np.ndarray, training: ClassStatistics) -> bool:
     offset = np.sum(left.mean(axis=0) ** 2) / free
     size = np.sum(left**2) / free / len(values)
     return bool(offset <= 2 * expected / len(values) + 0.1 * expected and noise / 4 <= size <= 4 * expected)
+
+
+def on_other_platform(values: np.ndarray, reference: np.ndarray, training: ClassStatistics) -> bool:
+    """Whether the samples lie further from the reference than classes, factors and noise could take them."""
+    offsets = values.mean(axis=0) - reference.mean(axis=0)
+    spread, basis = reference.std(axis=0), _basis(training)
+    offsets = (offsets - np.median(offsets)) / np.maximum(spread, max(np.median(spread) / 4, 1e-9))
+    distance = np.median(np.abs(offsets - basis @ (offsets @ basis)))
+    return bool(distance > 0.5 + 0.5 / np.sqrt(len(values)))
 
 
 def class_mixing(values: np.ndarray, training: ClassStatistics) -> float | None:

@@ -13,7 +13,7 @@ from radiogenomics.core.errors import InputError
 from radiogenomics.core.ids import class_key, merge_spellings, parse_barcode, some
 from radiogenomics.core.progress import SILENT, Reporter
 from radiogenomics.io.atomic import write_bytes, write_json
-from radiogenomics.io.config import Config, resolve_settings
+from radiogenomics.io.config import Config
 from radiogenomics.io.labels import join_labels
 from radiogenomics.io.matching import id_columns
 from radiogenomics.io.tables import (
@@ -27,7 +27,14 @@ from radiogenomics.io.tables import (
 from radiogenomics.report.page import figure_png
 from radiogenomics.report.survival import survival_figure, survival_sections
 from radiogenomics.stats.survival import cox, kaplan_meier, log_rank, median_survival
-from radiogenomics.study.expression.common import PathLike, finish, protect_inputs, record_inputs, say_all
+from radiogenomics.study.expression.common import (
+    PathLike,
+    command_settings,
+    finish,
+    protect_inputs,
+    record_inputs,
+    say_all,
+)
 
 MAX_LEVELS = 20
 OUTPUTS = ("cox.csv", "kaplan_meier.csv", "groups.csv")
@@ -66,11 +73,7 @@ def survival(
 
     The group is a column of `table`, or of `groups`: a subtypes.csv, clusters.csv or predictions.csv.
     """
-    settings, path, out = (
-        resolve_settings(config, seed=seed, execution={"jobs": jobs}),
-        Path(table),
-        Path(out),
-    )
+    settings, path, out = command_settings(config, jobs, seed), Path(table), Path(out)
     protect_inputs([table, groups, ids], out, OUTPUTS)
     given = [covariates] if isinstance(covariates, str) else covariates or ()
     adjusted = [name.strip() for names in given for name in names.split(",") if name.strip()]

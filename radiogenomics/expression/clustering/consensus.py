@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.cluster.hierarchy import average, cophenet, cut_tree, leaves_list
 from scipy.spatial.distance import squareform
+from sklearn.metrics import davies_bouldin_score
 
 from radiogenomics.core.settings.expression import DiscoverMethod
 from radiogenomics.expression.clustering.nmf import nmf_clusters
@@ -30,6 +31,8 @@ class Consensus:
     cophenetic: float
     ambiguity: float
     """The share of pairs that are neither nearly always together nor nearly always apart (PAC)."""
+    davies_bouldin: float
+    """The clusters' spread over their separation, in the expression values. Lower is tighter."""
 
     @property
     def silhouette(self) -> float:
@@ -67,7 +70,7 @@ class Runs:
         return clusters
 
 
-def summarise(runs: Iterable[np.ndarray], ks: Sequence[int]) -> list[Consensus]:
+def summarise(runs: Iterable[np.ndarray], ks: Sequence[int], values: np.ndarray) -> list[Consensus]:
     clusters = np.concatenate(list(runs))
     drawn = (clusters[:, 0] >= 0).astype(np.float32)
     chances = np.maximum(drawn.T @ drawn, 1).astype(float)
@@ -76,18 +79,19 @@ def summarise(runs: Iterable[np.ndarray], ks: Sequence[int]) -> list[Consensus]:
         members = ((clusters[:, index] == cluster).astype(np.float32) for cluster in range(k))
         matrix = sum(member.T @ member for member in members) / chances
         np.fill_diagonal(matrix, 1)
-        results.append(_cut(matrix, k))
+        results.append(_cut(matrix, k, values))
     return results
 
 
 def suggest_k(results: Sequence[Consensus]) -> Consensus:
-    """The largest k whose silhouette is as good as any: clusters that merely merge are stable too."""
+    """The most stable k. Merged or splintered clusters can be as stable, so ties go to the tightest."""
     full = [result for result in results if result.samples["cluster"].value_counts().min() > 2] or results
     best = max(result.silhouette for result in full)
-    return max((r for r in full if r.silhouette >= best - EQUALLY_STABLE), key=lambda result: result.k)
+    stable = [result for result in full if result.silhouette >= best - EQUALLY_STABLE]
+    return min(stable, key=lambda result: result.davies_bouldin)
 
 
-def _cut(matrix: np.ndarray, k: int) -> Consensus:
+def _cut(matrix: np.ndarray, k: int, values: np.ndarray) -> Consensus:
     distances = squareform(1 - matrix, checks=False)
     tree = average(distances)
     clusters = cut_tree(tree, k).ravel()
@@ -102,4 +106,12 @@ def _cut(matrix: np.ndarray, k: int) -> Consensus:
     )
     cophenetic = float(cophenet(tree, distances)[0]) if np.ptp(distances) else 0.0
     ambiguity = float(np.mean((distances > AMBIGUOUS[0] + 1e-9) & (distances < AMBIGUOUS[1] - 1e-9)))
-    return Consensus(k, matrix, leaves_list(tree), samples, cophenetic, ambiguity)
+    return Consensus(
+        k,
+        matrix,
+        leaves_list(tree),
+        samples,
+        cophenetic,
+        ambiguity,
+        float(davies_bouldin_score(values, clusters)),
+    )

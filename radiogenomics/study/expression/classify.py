@@ -10,7 +10,7 @@ from radiogenomics.core.errors import InputError
 from radiogenomics.core.progress import SILENT, Reporter
 from radiogenomics.core.settings import Settings
 from radiogenomics.expression.transfer import apply_signature
-from radiogenomics.io.config import Config, resolve_settings
+from radiogenomics.io.config import Config
 from radiogenomics.io.expression.lists import read_gene_sets
 from radiogenomics.io.expression.matrix import gene_names, read_expression
 from radiogenomics.io.expression.signature import read_signature, signature_path
@@ -19,6 +19,7 @@ from radiogenomics.report.expression.calls import call_sections
 from radiogenomics.report.page import Section
 from radiogenomics.study.expression.common import (
     PathLike,
+    command_settings,
     finish,
     protect_inputs,
     record_inputs,
@@ -66,10 +67,7 @@ def classify_expression(
     options = classify_options(
         signature, scale=scale, harmonize=harmonize, genes_in=genes_in, assume_mixed=assume_mixed
     )
-    settings, out = (
-        resolve_settings(config, seed=seed, expression=options, execution={"jobs": jobs}),
-        Path(out),
-    )
+    settings, out = command_settings(config, jobs, seed, **options), Path(out)
     protect_inputs([matrix, reference, probes, gene_sets], out, [GENES_FILE])
     result = call_subtypes(
         Path(matrix),

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -13,7 +14,7 @@ from radiogenomics.core.settings import Settings
 from radiogenomics.expression.matrix import Expression
 from radiogenomics.io.atomic import write_text
 from radiogenomics.io.checksums import checksum
-from radiogenomics.io.config import write_run_file
+from radiogenomics.io.config import Config, resolve_settings, write_run_file
 from radiogenomics.io.expression.lists import read_classes
 from radiogenomics.io.expression.matrix import matrix_files
 from radiogenomics.io.labels import Join, join_labels
@@ -21,6 +22,10 @@ from radiogenomics.io.matching import is_normal_tissue
 from radiogenomics.report.page import Section, render_page
 
 PathLike = Path | str
+
+
+def command_settings(config: Config, jobs: int | None, seed: int | None, **options: Any) -> Settings:
+    return resolve_settings(config, seed=seed, expression=options, execution={"jobs": jobs})
 
 
 def record_inputs(inputs: Mapping[str, PathLike | None]) -> dict[str, str]:

@@ -9,7 +9,7 @@ import pandas as pd
 from radiogenomics.core.errors import InputError
 from radiogenomics.core.progress import SILENT, Reporter
 from radiogenomics.expression.matrix import fill_gaps
-from radiogenomics.io.config import Config, resolve_settings
+from radiogenomics.io.config import Config
 from radiogenomics.io.expression.matrix import read_expression
 from radiogenomics.io.tables import write_table
 from radiogenomics.report.blocks import section
@@ -17,6 +17,7 @@ from radiogenomics.report.expression.differences import sam_section
 from radiogenomics.stats.sam import sam
 from radiogenomics.study.expression.common import (
     PathLike,
+    command_settings,
     finish,
     label_samples,
     protect_inputs,
@@ -54,10 +55,7 @@ def compare_expression(
 ) -> Differences:
     """Run SAM on log values, and write genes.csv and deltas.csv to `out`."""
     options = {"permutations": permutations, "scale": scale, "genes_in": genes_in}
-    settings, out = (
-        resolve_settings(config, seed=seed, expression=options, execution={"jobs": jobs}),
-        Path(out),
-    )
+    settings, out = command_settings(config, jobs, seed, **options), Path(out)
     inputs = {"expression": matrix, "labels": labels, "ids": ids, "probes": probes}
     protect_inputs(inputs.values(), out, ["genes.csv", "deltas.csv"])
     cohort = read_expression(matrix, settings.expression, probes)

@@ -23,12 +23,13 @@ from radiogenomics.expression.clustering.inputs import genes_by_pca, genes_by_va
 from radiogenomics.expression.matrix import usable_genes
 from radiogenomics.io import limits
 from radiogenomics.io.atomic import write_json
-from radiogenomics.io.config import Config, resolve_settings
+from radiogenomics.io.config import Config
 from radiogenomics.io.expression.matrix import read_expression, write_matrix
 from radiogenomics.io.tables import write_table
 from radiogenomics.report.expression.clusters import cluster_sections
 from radiogenomics.study.expression.common import (
     PathLike,
+    command_settings,
     finish,
     label_samples,
     protect_inputs,
@@ -78,10 +79,7 @@ def discover_subtypes(
     """
     options = {"discover_method": method, "k": None if k is None else str(k), "runs": runs, "select": select}
     options |= {"top_genes": top_genes, "scale": scale, "genes_in": genes_in}
-    settings, out = (
-        resolve_settings(config, seed=seed, expression=options, execution={"jobs": jobs}),
-        Path(out),
-    )
+    settings, out = command_settings(config, jobs, seed, **options), Path(out)
     ks = _parse_ks(settings.expression.k)
     inputs = {"expression": matrix, "labels": labels, "ids": ids, "probes": probes}
     protect_inputs(inputs.values(), out, [*OUTPUTS, *(f"consensus_k{k}.csv" for k in ks)])
@@ -127,7 +125,7 @@ def cluster(
     pool = ThreadPoolExecutor(settings.execution.jobs or os.cpu_count())
     try:
         results = pool.map(runs, np.random.SeedSequence(settings.seed).spawn(count))
-        return summarise(reporter.track(results, "Clustering", count), ks)
+        return summarise(reporter.track(results, "Clustering", count), ks, logs)
     finally:
         pool.shutdown(cancel_futures=True)
 
@@ -161,6 +159,7 @@ def _stability(results: list[Consensus]) -> pd.DataFrame:
             "cophenetic": result.cophenetic,
             "ambiguous_pairs": result.ambiguity,
             "silhouette": result.silhouette,
+            "davies_bouldin": result.davies_bouldin,
             "core_samples": result.samples["core"].sum(),
             "smallest_cluster": result.samples["cluster"].value_counts().min(),
         }

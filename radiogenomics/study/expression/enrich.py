@@ -14,7 +14,7 @@ from radiogenomics.expression.gene_sets import match_sets
 from radiogenomics.expression.matrix import Expression, fill_gaps
 from radiogenomics.expression.scale import to_intensities
 from radiogenomics.expression.ssgsea import ssgsea
-from radiogenomics.io.config import Config, resolve_settings
+from radiogenomics.io.config import Config
 from radiogenomics.io.expression.lists import read_gene_sets
 from radiogenomics.io.expression.matrix import gene_names, read_expression, write_matrix
 from radiogenomics.io.labels import Join
@@ -25,6 +25,7 @@ from radiogenomics.report.page import Section
 from radiogenomics.stats.gsea import gsea
 from radiogenomics.study.expression.common import (
     PathLike,
+    command_settings,
     finish,
     label_samples,
     protect_inputs,
@@ -69,10 +70,7 @@ def enrich_expression(
     """Run GSEA between classes and write gsea.csv, or ssGSEA on each sample and write ssgsea.csv."""
     options = {"enrich_method": method, "permutations": permutations, "scale": scale, "genes_in": genes_in}
     options |= {"min_set_size": min_size, "max_set_size": max_size}
-    settings, out = (
-        resolve_settings(config, seed=seed, expression=options, execution={"jobs": jobs}),
-        Path(out),
-    )
+    settings, out = command_settings(config, jobs, seed, **options), Path(out)
     method = settings.expression.enrich_method or ("gsea" if labels or target else "ssgsea")
     inputs = {"expression": matrix, "gene_sets": gene_sets, "labels": labels, "ids": ids, "probes": probes}
     path = out / f"{method}.csv"

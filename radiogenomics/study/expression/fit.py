@@ -19,7 +19,7 @@ from radiogenomics.expression.scoring import score_calls
 from radiogenomics.expression.signature import GeneSetFeatures, Signature
 from radiogenomics.expression.ssgsea import ssgsea
 from radiogenomics.io.atomic import write_json
-from radiogenomics.io.config import Config, resolve_settings
+from radiogenomics.io.config import Config
 from radiogenomics.io.expression.lists import read_gene_list, read_gene_sets, split_gene_list
 from radiogenomics.io.expression.matrix import gene_names, read_expression
 from radiogenomics.io.expression.signature import write_signature
@@ -27,6 +27,7 @@ from radiogenomics.io.tables import read_table, to_numbers, write_table
 from radiogenomics.report.expression.fit import fit_sections
 from radiogenomics.study.expression.common import (
     PathLike,
+    command_settings,
     finish,
     label_samples,
     protect_inputs,
@@ -79,10 +80,7 @@ def fit_signature(
     """
     options = {"fit_method": method, "genes_per_class": genes_per_class, "pam_threshold": threshold}
     options |= {"folds": folds, "scale": scale, "genes_in": genes_in}
-    settings, out = (
-        resolve_settings(config, seed=seed, expression=options, execution={"jobs": jobs}),
-        Path(out),
-    )
+    settings, out = command_settings(config, jobs, seed, **options), Path(out)
     if (gene_sets or set_pvalues) and settings.expression.fit_method != "rank-knn":
         raise InputError("--gene-sets and --set-pvalues belong to --method rank-knn.")
     inputs = {"expression": matrix, "labels": labels, "ids": ids, "probes": probes, "gene_sets": gene_sets}

@@ -10,11 +10,18 @@ from radiogenomics.core.errors import InputError
 from radiogenomics.core.progress import SILENT, Reporter
 from radiogenomics.expression.centring import FEWEST_SAMPLES
 from radiogenomics.expression.harmonize import harmonize
-from radiogenomics.io.config import Config, resolve_settings
+from radiogenomics.io.config import Config
 from radiogenomics.io.expression.matrix import read_expression, write_matrix
 from radiogenomics.io.tables import write_table
 from radiogenomics.report.expression.platforms import platform_sections
-from radiogenomics.study.expression.common import PathLike, finish, protect_inputs, record_inputs, say_all
+from radiogenomics.study.expression.common import (
+    PathLike,
+    command_settings,
+    finish,
+    protect_inputs,
+    record_inputs,
+    say_all,
+)
 
 
 @dataclass(frozen=True)
@@ -43,10 +50,7 @@ def harmonize_expression(
     Every method takes a difference between cohorts to be the platforms', so they need a like mix of classes.
     """
     options = {"harmonize": method, "scale": scale, "genes_in": genes_in}
-    settings, out = (
-        resolve_settings(config, seed=seed, expression=options, execution={"jobs": jobs}),
-        Path(out),
-    )
+    settings, out = command_settings(config, jobs, seed, **options), Path(out)
     paths = [matrices] if isinstance(matrices, str | Path) else list(matrices)
     inputs = {f"expression_{number}": path for number, path in enumerate(paths, 1)}
     protect_inputs([*paths, probes], out, ["harmonized.csv", "samples.csv"])
