@@ -37,7 +37,7 @@ def main() -> None:
     parcels, numbers = np.rint(image.data).astype(int), np.arange(1, 401)
     x, y, z = image.grid.to_world(np.array(ndimage.center_of_mass(parcels > 0, parcels, numbers))).T
 
-    # The somatomotor network also holds the auditory cortex and the parietal operculum, which lie low and behind.
+    # The somatomotor network also holds auditory cortex and the parietal operculum, low and behind.
     central = (z > 23) | ((y > -4) & (z > 5))
     calcarine = (np.abs(x) < 27) & (y < -55) & (z > -13) & (z < 21)
     chosen = {

@@ -7,7 +7,6 @@ from pathlib import Path
 import numpy as np
 
 from radiogenomics.core.errors import InputError
-from radiogenomics.core.ids import some
 from radiogenomics.core.image import LabelMap, bounding_box
 from radiogenomics.core.quality import Quality
 from radiogenomics.core.settings.pages import PackedAtlas
@@ -51,7 +50,9 @@ def _label_maps(path: Path, most_regions: int) -> Iterator[tuple[list[str], Labe
     names = read_region_names(tables[0]) if tables else {}
 
     def named(number: int) -> str:
-        return _column_name(stem, names.get(number, str(number)))
+        if names and number not in names:
+            raise InputError(f"{tables[0]} gives no name for the label {number} of {path.name}.")
+        return _column_name(stem, names.get(number) or str(number))
 
     def cropped(labels: np.ndarray) -> LabelMap:
         whole = LabelMap(labels.astype(np.uint8), volume.affine)
@@ -71,8 +72,6 @@ def _label_maps(path: Path, most_regions: int) -> Iterator[tuple[list[str], Labe
         return
     limits.enforce(path, len(values), most_regions, "regions")
     numbers = np.rint(values).astype(int).tolist()
-    if names and (unnamed := [str(number) for number in numbers if number not in names]):
-        raise InputError(f"{tables[0]} gives no name for the labels {some(unnamed)} of {path.name}.")
     ranks = np.searchsorted(values, data, side="right")
     for start in range(0, len(values), LABELS_PER_MAP):
         chosen = (ranks > start) & (ranks <= start + LABELS_PER_MAP)

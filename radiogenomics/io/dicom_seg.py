@@ -87,7 +87,7 @@ def _frame_numbers(source: Dataset) -> list[int | None]:
 
 
 def _frame(labels: LabelMap, source: Dataset, number: int | None) -> np.ndarray:
-    """The labels at a frame's pixels. Each frame is placed by its own header, so gaps and tilts do no harm."""
+    """The labels at a frame's pixels. Its own header places it, so gaps and tilts do no harm."""
     affine = highdicom.spatial.PixelToReferenceTransformer.for_image(source, number).affine
     return resample_labels(labels, Grid((source.Columns, source.Rows, 1), LPS_TO_RAS @ affine)).data[..., 0].T
 

@@ -13,7 +13,7 @@ class PageSettings(Section):
 
 
 class PackedAtlas(Section):
-    """One label map of a user's atlas. It takes the file's place in the settings, so that they carry no path."""
+    """One label map of a user's atlas. It takes its file's place in the settings, which hold no path."""
 
     regions: tuple[str, ...]
     """The names of labels 1, 2 and so on, as they appear in columns."""

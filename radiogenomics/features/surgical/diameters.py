@@ -55,7 +55,7 @@ def _outline(mask: np.ndarray) -> np.ndarray:
 def _longest_line(
     mask: np.ndarray, starts: np.ndarray, stops: np.ndarray, normal: np.ndarray, best: float, line: np.ndarray
 ) -> float:
-    """The longest line from a start to a stop that stays in the mask and is square to `normal`, if that is set.
+    """The longest line from a start to a stop that stays in the mask and is square to `normal`, if any.
 
     Returns its length and puts its ends in `line`, unless none is longer than `best`.
     """

@@ -33,7 +33,7 @@ class Foci:
 
 
 def find_foci(mask: np.ndarray, spacing: float) -> Foci:
-    """Pieces of a non-empty mask that do not touch, even at a corner. Specks count only if there is no other."""
+    """Pieces of a non-empty mask that do not touch, even at a corner. A speck counts only if largest."""
     box = bounding_box(mask)
     pieces, _ = ndimage.label(mask[box], np.ones((3, 3, 3)))
     volumes = np.bincount(pieces[mask[box]]) * spacing**3 / 1000

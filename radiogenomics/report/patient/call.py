@@ -23,7 +23,7 @@ class Strip:
 
 
 def with_call(page: str, call: Prediction) -> str:
-    """The page with this call in place of any earlier one. An unvalidated model's class is not written at all."""
+    """The page with this call in place of any earlier one. An unvalidated model's class is left out."""
     before, _, rest = page.partition(START)
     if not rest:
         return page

@@ -50,7 +50,7 @@ def patient_page(result: CaseResult, case: AlignedCase, survey: Survey, *, synth
     view = _View(greys, case.brain, overlays, [functional, tumour], survey.foci[first_region].centre)
     measures = {
         "tables": Tables(result.features, survey),
-        "drawn": stills.measured(greys, tumour, survey, case.brain.grid),
+        "drawn": stills.measured(greys, case.labels, survey),
         "areas": packaged,
         "nearest": nearest,
         "own_count": len(own),

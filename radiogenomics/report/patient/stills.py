@@ -5,17 +5,20 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from radiogenomics.core.image import Grid
+from radiogenomics.core.image import LabelMap
+from radiogenomics.core.regions import ED, ET, REGIONS
 from radiogenomics.features.surgical.survey import Survey
 from radiogenomics.report.page import data_uri
 from radiogenomics.report.patient.layers import Colour, Overlay
 from radiogenomics.report.patient.names import REGION_TITLES
 from radiogenomics.report.patient.viewer import jpeg
+from radiogenomics.report.qc_picture import LABEL_COLOURS
 
 SAGITTAL, CORONAL, AXIAL = range(3)
 PLANE_NAMES = ("Sagittal", "Coronal", "Axial")
 # The sequences that show a region best.
 DRAWN_ON = {"TC": ("T1Gd", "T2"), "WT": ("FLAIR", "T2")}
+OUTLINE_COLOURS = {"TC": LABEL_COLOURS[ET], "WT": LABEL_COLOURS[ED]}
 
 
 @dataclass(frozen=True)
@@ -39,18 +42,19 @@ def overview(
     ]
 
 
-def measured(greys: dict[str, np.ndarray], tumour: Overlay, survey: Survey, grid: Grid) -> list[Still]:
+def measured(greys: dict[str, np.ndarray], labels: LabelMap, survey: Survey) -> list[Still]:
     """Each region's diameters, and the midline shift, on their slices."""
 
     def best(*names: str) -> str:
         return next(name for name in (*names, *greys) if name in greys)
 
-    stills = []
+    stills, grid = [], labels.grid
     for region, found in survey.diameters.items():
         name, (longest, across) = best(*DRAWN_ON[region]), found.lengths_mm
         caption = f"{REGION_TITLES[region]}: {longest:.0f} \N{MULTIPLICATION SIGN} {across:.0f} mm, on {name}"
         lines = [("measure", line) for line in found.lines]
-        stills.append(_still(caption, greys[name], AXIAL, found.axial_slice, [tumour], lines))
+        outline = Overlay(region, labels.mask(REGIONS[region]), {1: (region, OUTLINE_COLOURS[region])}, 1)
+        stills.append(_still(caption, greys[name], AXIAL, found.axial_slice, [outline], lines))
 
     midline, name = survey.midline, best("T1", "T1Gd")
     shift = grid.to_indices(midline.shift_line)

@@ -38,7 +38,7 @@ def write_failed_page(
 
 
 def write_place(folder: Path, aligned: AlignedCase, warp: AtlasWarp) -> None:
-    """The core on the atlas grid, and its footprint. Where there is no core, the footprint is the whole tumour's."""
+    """The core on the atlas grid, and its footprint. Without a core, that is the whole tumour's."""
     template, labels = load_atlas().template, aligned.labels
     placed: LabelMap | None = None
     if "TC" in aligned.known_regions:
@@ -75,7 +75,7 @@ def export_dicom_seg(folder: Path, case: Case, prepared: Prepared, tumour: Tumou
 
 
 def _with_discovery(case: Case, result: CaseResult) -> CaseResult:
-    """What was noticed while the scans were being found is not cached with the result, but the page shows it."""
+    """What was noticed while the scans were being found is no part of the result yet."""
     quality = Quality()
     quality.update(case.quality)
     quality.update(result.quality)

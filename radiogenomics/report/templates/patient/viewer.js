@@ -85,6 +85,8 @@ async function start() {
 
   function recentre() {
     viewer.scene.crosshairPos = viewer.mm2frac(data.centre, 0, true);
+    // The 3D view looks from the tumour's side.
+    Object.assign(viewer.scene, { renderAzimuth: viewer.scene.crosshairPos[0] < 0.5 ? 110 : 250, renderElevation: 15 });
     viewer.scene.pan2Dxyzmm = [0, 0, 0, 1];
     viewer.drawScene();
     viewer.createOnLocationChange();
@@ -96,9 +98,6 @@ async function start() {
   };
   document.getElementById("viewer").hidden = false;
   await viewer.attachToCanvas(document.querySelector("#screen canvas"));
-  // The 3D view starts from the side on which the tumour lies.
-  viewer.scene.renderAzimuth = data.centre[0] < background.mm000[0] + (background.mm100[0] - background.mm000[0]) / 2 ? 110 : 250;
-  viewer.scene.renderElevation = 15;
   let pending = show();
   await pending;
   recentre();
