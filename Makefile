@@ -18,7 +18,7 @@ lint: .venv/installed-dev
 
 docs: .venv/installed-dev
 	$(BIN)/python -m pipelines.reference
-	$(BIN)/python -m pipelines.feature_dictionary
+	$(BIN)/python -m pipelines.feature_dictionary > docs/features.md
 
 $(BIN)/uv:
 	$(PYTHON) -m venv .venv

@@ -15,7 +15,7 @@ from radiogenomics.io.atlas import load_atlas
 from radiogenomics.preprocess.atlas_warp import register_to_atlas
 from radiogenomics.preprocess.resample import resample, sample
 from radiogenomics.preprocess.separable import smooth
-from radiogenomics.segment.inputs import HEAD_SPACING_MM, head_input
+from radiogenomics.segment.inputs import HEAD_SPACING_MM, TRAINING_OUTLINE, head_input
 
 FIELD_OF_VIEW = (112, 128, 112)
 # Outwards from the brain: thickness in mm, and brightness against the brain's median.
@@ -43,7 +43,7 @@ class Source:
             return resample(Image(smooth(data.astype(np.float32), 0.7), fine.affine), grid).data
 
         # The challenge's masks are ragged, and often keep a rind of dura.
-        brain = smooth(patient.brain.astype(np.float32), 2.0) > 0.62
+        brain = smooth(patient.brain.astype(np.float32), 2.0) > TRAINING_OUTLINE
         self.brain = coarse(brain)
         self.scans = [
             coarse(scan.data * brain / np.median(scan.data[brain])) for scan in patient.images.values()
@@ -102,6 +102,8 @@ def _draw(source: Source, rng: np.random.Generator, shape: tuple[int, ...]) -> E
         )
         surroundings += below * (face - surroundings)
     scan = cut(source.scans[rng.integers(len(source.scans))])
+    if rng.random() < 0.5:
+        _add_surface_tumour(rng, scan, brain)
     head = (scan + (1 - brain) * surroundings).astype(np.float32) ** np.float32(np.exp(rng.normal(0, 0.2)))
     head *= np.exp(rng.uniform(0, 0.2) * random_field(rng, shape, 40))
     head = np.abs(head + rng.uniform(0, 0.06) * (1 + rng.standard_normal(shape, np.float32)))
@@ -117,6 +119,29 @@ def _draw(source: Source, rng: np.random.Generator, shape: tuple[int, ...]) -> E
         for volume in (head, brain):
             np.moveaxis(volume, axis, 0)[unseen] = 0
     return head_input(head) * np.float32(np.exp(rng.normal(-0.03, 0.16))), brain[None], np.array([True])
+
+
+def _add_surface_tumour(rng: np.random.Generator, scan: np.ndarray, brain: np.ndarray) -> None:
+    """A large mass against the skull. Its rim and centre may be as bright as fat or as dark as bone."""
+    surface = np.argwhere(np.abs(brain[::2, ::2, ::2] - 0.5) < 0.3) * 2
+    if not len(surface):
+        return
+    centre, radius = surface[rng.integers(len(surface))] + rng.normal(0, 4, 3), rng.uniform(7, 21)
+    box = tuple(
+        slice(max(int(middle - 1.5 * radius), 0), max(int(middle + 1.5 * radius), 1)) for middle in centre
+    )
+    squares = [
+        (np.arange(size)[side] - middle) ** 2
+        for size, side, middle in zip(brain.shape, box, centre, strict=True)
+    ]
+    if not all(map(len, squares)):
+        return
+    shape = brain[box].shape
+    depth = radius - np.sqrt(sum(np.ix_(*squares))) + rng.uniform(0, 2.5) * random_field(rng, shape, 6)
+    rim, inside = np.exp(rng.uniform(np.log([0.5, 0.3]), np.log([2.8, 2.5])))
+    mass = rim + np.clip(depth - rng.uniform(1, 6), 0, 1) * (inside - rim)
+    mass *= np.exp(rng.uniform(0, 0.2) * random_field(rng, shape, 3))
+    scan[box] += np.clip(depth, 0, 1) * (mass * brain[box] - scan[box])
 
 
 def _vault(rng: np.random.Generator, depth: np.ndarray) -> np.ndarray:

@@ -28,7 +28,7 @@ def main() -> None:
         "wheels", type=Path, help="the atlas recipe's downloads, for the template with its skull"
     )
     parser.add_argument("checkpoint", type=Path)
-    parser.add_argument("--steps", type=int, default=3000)
+    parser.add_argument("--steps", type=int, default=4500)
     arguments = parser.parse_args()
 
     heads = []

@@ -7,7 +7,7 @@ import numpy as np
 from radiogenomics.core.errors import InputError, import_extra
 from radiogenomics.core.image import Image, dice
 from radiogenomics.preprocess.separable import smooth
-from radiogenomics.segment.inputs import head_input
+from radiogenomics.segment.inputs import TRAINING_OUTLINE, head_input
 from radiogenomics.segment.network import Network
 from radiogenomics.segment.pieces import fill_holes, largest_piece
 
@@ -29,7 +29,8 @@ def find_brain(heads: list[Image], network: Network) -> Brain:
     agreement = min(
         dice((own > 0.5) & seen, (chance > 0.5) & seen) for own, seen in zip(chances, covered, strict=True)
     )
-    return Brain(heads[0].with_data(chance), agreement)
+    # Give back the 0.6 mm that training shaved off the BraTS masks, to match what the tumour network knows.
+    return Brain(heads[0].with_data(smooth(chance, 1.0) + (TRAINING_OUTLINE - 0.5)), agreement)
 
 
 def find_brain_with_deepbet(head: Image) -> Image:

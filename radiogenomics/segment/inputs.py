@@ -9,6 +9,8 @@ from radiogenomics.preprocess.foreground import tissue_threshold
 # The networks halve the resolution four times.
 SIZE_MULTIPLE = 16
 HEAD_SPACING_MM = 2.0
+# The brain network learns masks that were smoothed by 2 mm and cut at this level.
+TRAINING_OUTLINE = 0.62
 
 
 def tumour_input(images: dict[str, Image], brain: np.ndarray) -> np.ndarray:

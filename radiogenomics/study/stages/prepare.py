@@ -88,7 +88,7 @@ def prepare(case: Case, settings: PreprocessSettings, quality: Quality) -> Prepa
         quality.measures["brain_extraction"] = settings.brain_extraction
         heads = {name: head for name, head in coarse.items() if name not in stripped}
         chance = _find_brain(anchor, heads, to_scans, settings, quality)
-        reach = chance.with_data(smooth(chance.data, 3 / chance.grid.spacing))
+        reach = chance.with_data(smooth((chance.data > 0.5).astype(np.float32), 3 / chance.grid.spacing))
     brain = LabelMap((resample(chance, grid).data > 0.5).view(np.uint8), grid.affine)
     check_brain(brain, quality)
     brain = brain.crop(bounding_box(brain.data, round(MARGIN_MM / settings.spacing_mm)))
