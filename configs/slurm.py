@@ -2,7 +2,7 @@
 
     python configs/slurm.py /data/mri /data/results
 
-It needs the `cluster` extra. Every node must see this Python environment and both folders under the same paths.
+It needs the `cluster` extra. Every node must see this Python and both folders under the same paths.
 """
 
 import sys

@@ -43,8 +43,11 @@ def cohort(folder: Path, size: int, spacing: float = 3) -> Path:
 
 
 def extraction(mri: Path, out: Path, jobs: int = 1, spacing: float = 3) -> list[str | Path]:
+    """At 3 mm and without patients' pages, a case is so cheap that the batch's own costs show."""
     config = out.with_suffix(".toml")
-    config.write_text(f"[preprocess]\nspacing_mm = {spacing}\n")
+    config.write_text(
+        f"[preprocess]\nspacing_mm = {spacing}\n[pages]\npatient_pages = {str(spacing == 1).lower()}\n"
+    )
     return [*COMMAND, "extract", mri, "--out", out, "--config", config, "--jobs", str(jobs)]
 
 

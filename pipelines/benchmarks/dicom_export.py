@@ -33,7 +33,7 @@ def uid(*parts: object) -> str:
 
 
 def dicom_series(volume: Volume, number: int, **fields: Any) -> list[Dataset]:
-    """One data set per slice of the third axis. Fields are DICOM keywords; the patient and date make the study."""
+    """One data set per slice. Fields are DICOM keywords; the patient and the date make the study."""
     fields = {"PatientID": "H0012345", "PatientName": "Planted^Name", "StudyDate": "20200301", **fields}
     study = (fields["PatientID"], fields["PatientName"], fields["StudyDate"])
     affine, spacing = RAS_TO_LPS @ volume.affine, volume.grid.spacing

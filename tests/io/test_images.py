@@ -136,7 +136,7 @@ def test_an_image_without_orientation_raises_a_doubt(tmp_path):
 def test_a_fourth_axis_is_dropped_named_or_refused(tmp_path):
     assert read_image(saved(tmp_path, VOXELS[..., None]), Quality()).data.shape == VOXELS.shape
     stacked = saved(tmp_path, np.stack([VOXELS, -VOXELS], axis=3))
-    with pytest.raises(InputError, match="scan.nii.gz has the shape 6 x 7 x 8 x 2"):
+    with pytest.raises(InputError, match=r"scan\.nii\.gz has the shape 6 x 7 x 8 x 2"):
         read_image(stacked, Quality())
     np.testing.assert_array_equal(read_image(Scan(stacked.paths, "scan", channel=1), Quality()).data, -VOXELS)
 

@@ -33,7 +33,7 @@ def test_two_columns_that_join_differently_are_not_guessed_between(table):
     "case", ["TCGA-02-0001", "tcga.02.0001", "TCGA-02-0001_1996.08.23", "TCGA-02-0001-01"]
 )
 def test_barcodes_join_by_patient_with_the_primary_tumour_first(table, case):
-    rows = "sample,y / TCGA.02.0001.11A,normal / TCGA.02.0001.02A,recurrent / TCGA.02.0001.01C.01R.0177.01,primary"
+    rows = "sample,y / TCGA.02.0001.11A,normal / TCGA.02.0001.02A,later / TCGA.02.0001.01C.01R.0177,primary"
     join = join_labels([case], table(rows), "y")
     assert (join.labels[case], join.patients[case]) == ("primary", "TCGA-02-0001")
 
@@ -84,7 +84,7 @@ def test_spellings_of_a_class_are_one_class(table):
 
 
 def test_nothing_joining_is_refused_with_the_remedy(table):
-    with pytest.raises(InputError, match="none of a, b.*--ids"):
+    with pytest.raises(InputError, match=r"none of a, b.*--ids"):
         join_labels("ab", table("id,y / c,x"), "y")
 
 

@@ -144,7 +144,7 @@ def test_columns_are_found_in_any_spelling_but_never_among_namesakes(tmp_path):
     assert find_column(table, "case_id", tmp_path) == "Case ID"
     with pytest.raises(InputError, match="more than one column named 'age'"):
         find_column(table, "age", tmp_path)
-    with pytest.raises(InputError, match="no column 'grade'.*Case ID"):
+    with pytest.raises(InputError, match=r"no column 'grade'.*Case ID"):
         find_column(table, "grade", tmp_path)
     with pytest.raises(InputError, match="'x' is not a number"):
         number_column(table, "note")

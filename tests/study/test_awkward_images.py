@@ -60,7 +60,7 @@ def two_enhancing_voxels(data):
 
 def spoilt(data):
     data = data.astype(np.float32)
-    data[:2], data[-2:], data[30, 40, 30] = np.nan, -50, np.nan
+    data[:2], data[30, 40, 30], data[25:28, 30:33, 40] = np.nan, np.nan, -50
     return data
 
 
@@ -151,8 +151,10 @@ def test_the_same_head_gives_the_same_features(batch, name):
 def test_repaired_scaled_or_registered_scans_measure_alike(batch, name):
     cases, features, _ = batch
     assert cases.status[name] == "ok", cases.reason[name]
-    columns = [*VOLUMES, "intensity_ED_T2_mean", "intensity_ET_T1Gd_mean"]
-    np.testing.assert_allclose(features.loc[name, columns], features.loc["clean", columns], rtol=0.05)
+    np.testing.assert_allclose(features.loc[name, VOLUMES], features.loc["clean", VOLUMES], rtol=0.01)
+    # The lesion is twice as bright as brain, so a scan out of place would read half. Resampling blurs it.
+    bright = ["intensity_ED_T2_mean", "intensity_ET_T1Gd_mean"]
+    np.testing.assert_allclose(features.loc[name, bright], features.loc["clean", bright], rtol=0.2)
 
 
 def test_repairs_are_recorded(batch):

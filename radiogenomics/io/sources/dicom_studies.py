@@ -28,25 +28,32 @@ def find_studies(root: Path, series: Iterable[DicomSeries], window_days: int, un
         studies[one.first.study, one.first.patient_id].append(one)
     for (study, _), members in studies.items():
         patients[_patient_key(members[0].first)][study] = members
-    drafts = []
+    drafts, names = [], {}
     for found in patients.values():
         own = [_draft(root, members, unused) for members in found.values()]
         own = _join_close(
             sorted(own, key=lambda draft: (draft.acquired or date.max, draft.case_id)), window_days
         )
+        patient_id = own[0].case_id.replace("case", "patient")
         for draft in own:
-            draft.patient_id = own[0].case_id.replace("case", "patient")
+            draft.patient_id = patient_id
+        names[patient_id] = [name for members in found.values() for name in personal_names(members[0].first)]
         # A study of the spine or a CT is no failure of the patient's other studies.
         drafts += [draft for draft in own if draft.candidates] or own[:1]
-    _drop_shared_aliases(drafts)
+    _keep_telling_aliases(drafts, {})
+    _keep_telling_aliases(drafts, names)  # second, so that a namesake costs nobody their folder's name
     return drafts
 
 
-def known_names(header: Header, folders: Sequence[str] = ()) -> list[str]:
-    """What a label table may call this patient or study."""
-    spaced = " ".join(header.patient_name.replace("^", " ").split())
-    names = [header.patient_id, *folders, header.patient_name, spaced, header.accession]
+def known_ids(header: Header, folders: Sequence[str] = ()) -> list[str]:
+    """What a label table may call this patient or study, besides the person's name."""
+    names = [header.patient_id, *folders, header.accession]
     return [name for name in names if not _PLACEHOLDER.fullmatch(name)]
+
+
+def personal_names(header: Header) -> list[str]:
+    name = header.patient_name
+    return [] if _PLACEHOLDER.fullmatch(name) else [name, " ".join(name.replace("^", " ").split())]
 
 
 def study_date(header: Header) -> date | None:
@@ -76,7 +83,7 @@ def _draft(root: Path, members: list[DicomSeries], unused: Unused) -> Draft:
         case_id,
         candidates,
         folder=folder,
-        aliases=known_names(header, [*folder.relative_to(root).parts, root.name]),
+        aliases=known_ids(header, [*folder.relative_to(root).parts, root.name]),
         site=header.institution,
         acquired=study_date(header),
         from_dicom=True,
@@ -119,11 +126,15 @@ def _join_close(drafts: list[Draft], window_days: int) -> list[Draft]:
     return joined
 
 
-def _drop_shared_aliases(drafts: list[Draft]) -> None:
-    """A folder called DICOM, or the name of two namesakes, tells nobody apart."""
+def _keep_telling_aliases(drafts: list[Draft], added: dict[str, list[str]]) -> None:
+    """A folder called DICOM, or the name of two namesakes, tells nobody apart.
+
+    With names to add for each patient, the aliases that are there already stay.
+    """
     owners = defaultdict(set)
     for draft in drafts:
-        for alias in draft.aliases:
+        for alias in (*draft.aliases, *added.get(draft.patient_id, ())):
             owners[alias.casefold()].add(draft.patient_id)
     for draft in drafts:
-        draft.aliases = [alias for alias in draft.aliases if len(owners[alias.casefold()]) == 1]
+        settled, offered = (draft.aliases, added[draft.patient_id]) if added else ([], draft.aliases)
+        draft.aliases = settled + [alias for alias in offered if len(owners[alias.casefold()]) == 1]

@@ -117,7 +117,7 @@ class _Resolver:
 
     def _add_dicom(self, draft: Draft, role: str, path: Path, part: str) -> None:
         from radiogenomics.io.sources.dicom_series import read_series
-        from radiogenomics.io.sources.dicom_studies import known_names, study_date
+        from radiogenomics.io.sources.dicom_studies import known_ids, personal_names, study_date
 
         folder = path if path.is_dir() else path.parent
         if folder not in self.folders:
@@ -139,6 +139,6 @@ class _Resolver:
             return
         header = found[0].first
         draft.candidates.append(min((one.candidate(role) for one in found), key=lambda one: one.rank))
-        draft.aliases += known_names(header)
+        draft.aliases += known_ids(header) + personal_names(header)
         draft.from_dicom = True
         draft.acquired = draft.acquired or study_date(header)
