@@ -22,7 +22,11 @@ WORKER = Path(__file__).with_name("radiomics_worker.py")
 
 def regions(labels: np.ndarray, brain: np.ndarray) -> dict[str, np.ndarray]:
     centre = np.argwhere(labels > 0).mean(axis=0)
-    squared = sum((axis - middle) ** 2 for axis, middle in zip(np.indices(labels.shape), centre, strict=True))
+    # A child's peak memory starts from this process's, so it must stay small.
+    axes = np.indices(labels.shape, sparse=True)
+    squared = sum(
+        np.square(axis - middle, dtype=np.float32) for axis, middle in zip(axes, centre, strict=True)
+    )
     return {"small": squared < 6**2, "whole tumour": labels > 0, "large": brain & (squared < 60**2)}
 
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numba import njit
 
 from radiogenomics.core.errors import InputError
 from radiogenomics.core.settings.features import MAX_LEVELS, FeatureSettings
@@ -14,10 +15,10 @@ class Levels:
     """A discretised region. Matrices have a row for each grey level that occurs, and for no other."""
 
     region: Region
-    ranks: np.ndarray  # the flattened box: zero outside the region, else the level's row counted from one
+    box: np.ndarray  # the flattened box of grey levels, zero outside the region
+    ranks: np.ndarray  # the same with each level's row, counted from one
     greys: np.ndarray  # the grey levels that occur, ascending from 1
     counts: np.ndarray  # voxels per row
-    voxel_greys: np.ndarray  # the grey level of each of the region's voxels
 
 
 def discretise(region: Region, values: np.ndarray, settings: FeatureSettings) -> Levels | None:
@@ -26,28 +27,34 @@ def discretise(region: Region, values: np.ndarray, settings: FeatureSettings) ->
     if low == high:
         return None
     if (width := settings.bin_width) is None:
-        scaled = np.subtract(values, low, dtype=float)
-        scaled *= settings.bin_count
-        scaled /= high - low
-        bins = np.minimum(scaled.astype(np.intp), settings.bin_count - 1)
+        bins = (low, float(settings.bin_count), high - low, 0.0)
+        highest = settings.bin_count
     else:
-        first = np.floor(low / width)
-        if (needed := np.floor(high / width) - first + 1) > MAX_LEVELS:
+        bins = (0.0, 1.0, width, float(np.floor(low / width)))
+        highest = np.floor(high / width) - bins[3] + 1
+        if highest > MAX_LEVELS:
             raise InputError(
-                f"A bin width of {width:g} makes {needed:.0f} grey levels of intensities from {low:g} to "
+                f"A bin width of {width:g} makes {highest:.0f} grey levels of intensities from {low:g} to "
                 f"{high:g}; the limit is {MAX_LEVELS}. Use wider bins, or a bin count."
             )
-        scaled = np.divide(values, width, dtype=float)
-        np.floor(scaled, out=scaled)
-        scaled -= first
-        bins = scaled.astype(np.intp)
-    counts = np.bincount(bins)
-    if len(counts) == 1:
+    if highest == 1:
         return None
-    occurs = counts > 0
-    ranks = np.zeros(region.mask.size, np.uint16)
-    ranks[region.voxels] = np.cumsum(occurs, dtype=np.uint16)[bins]
-    return Levels(region, ranks, np.flatnonzero(occurs) + 1.0, counts[occurs], bins + 1)
+    box, counts = np.zeros(region.mask.size, np.uint16), np.zeros(int(highest) + 1, np.int64)
+    _fill_bins(values, region.voxels.view(np.uintp), bins, box, counts)
+    greys = np.flatnonzero(counts)
+    ranks = box if len(greys) == highest else np.cumsum(counts > 0, dtype=np.uint16)[box]
+    return Levels(region, box, ranks, greys.astype(float), counts[greys])
+
+
+@njit(cache=True, error_model="numpy")
+def _fill_bins(
+    values: np.ndarray, voxels: np.ndarray, bins: tuple[float, ...], box: np.ndarray, counts: np.ndarray
+) -> None:
+    low, count, span, first = bins
+    for index in range(len(values)):
+        grey = np.uint16(min(np.floor((values[index] - low) * count / span) - first + 1, len(counts) - 1))
+        box[voxels[index]] = grey
+        counts[grey] += 1
 
 
 def entropy_terms(probabilities: np.ndarray) -> np.ndarray:

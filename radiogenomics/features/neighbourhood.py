@@ -1,6 +1,7 @@
 """Each voxel against its 26 neighbours: dependence counts (GLDM) and grey tone differences (NGTDM)."""
 
 import numpy as np
+from numba import njit
 
 from radiogenomics.features.emphasis import emphases
 from radiogenomics.features.levels import Levels
@@ -22,11 +23,12 @@ def gldm(levels: Levels) -> dict[str, float]:
 def ngtdm(levels: Levels) -> dict[str, float]:
     """IBSI's neighbourhood grey tone difference features. A voxel with no neighbour differs by nothing."""
     region, i, size = levels.region, levels.greys, len(levels.region.voxels)
-    box = np.zeros(region.mask.size, np.min_scalar_type(27 * int(i[-1])))
-    box[region.voxels] = levels.voxel_greys
-    differences = np.abs(levels.voxel_greys - region.sum_neighbours(box) / region.neighbours)
-    differences[region.neighbours == 0] = 0
-    p, s = levels.counts / size, np.bincount(levels.voxel_greys, differences)[i.astype(int)]
+    box = levels.box.astype(np.min_scalar_type(27 * int(i[-1])))
+    s = np.zeros(int(i[-1]) + 1)
+    _sum_differences(
+        levels.box[region.voxels], region.sum_neighbours(box).astype(np.int32), region.neighbours, s
+    )
+    p, s = levels.counts / size, s[i.astype(int)]
     if not s.any():
         return {}
     gaps = np.abs(i[:, None] - i)
@@ -39,3 +41,10 @@ def ngtdm(levels: Levels) -> dict[str, float]:
         "complexity": (gaps * ((p * s)[:, None] + p * s) / both).sum() / size,
         "strength": (both * gaps**2).sum() / s.sum(),
     }
+
+
+@njit(cache=True, error_model="numpy")
+def _sum_differences(greys: np.ndarray, sums: np.ndarray, neighbours: np.ndarray, totals: np.ndarray) -> None:
+    for voxel in range(len(greys)):
+        if neighbours[voxel]:
+            totals[greys[voxel]] += abs(greys[voxel] - sums[voxel] / neighbours[voxel])

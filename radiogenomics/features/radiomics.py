@@ -45,6 +45,7 @@ def image_features(region: Region, image: np.ndarray, settings: FeatureSettings)
     values = region.values(image)
     full, merge = settings.set == "full", settings.directions == "merged"
     found = {"intensity": intensity.statistics(*np.unique(values, return_counts=True))}
+    values = values.astype(float)
     if full:
         found["intensity"] |= spatial.mass(region, values)
     if settings.local_intensity:

@@ -9,16 +9,16 @@ PEAK_RADIUS_MM = (3000 / (4 * np.pi)) ** (1 / 3)  # a sphere of one millilitre
 
 def mass(region: Region, values: np.ndarray) -> dict[str, float]:
     """IBSI's centre of mass shift, integrated intensity, and pyradiomics' total energy."""
-    values = values.astype(float)
-    excess = values / values.sum() - 1 / len(values)
+    mean = values.mean()
+    excess = values - mean
     # Summing each line of voxels first spares working out every voxel's indices.
     bounds = np.searchsorted(region.voxels, np.arange(0, region.mask.size + 1, region.strides[1]))
     lines = np.flatnonzero(np.diff(bounds))
     x, y = np.divmod(lines, region.mask.shape[1]) @ np.add.reduceat(excess, bounds[lines])
-    shift = np.array([x, y, excess @ region.voxels - region.strides[:2] @ [x, y]])
+    shift = np.array([x, y, np.einsum("i,i", excess, region.voxels) - region.strides[:2] @ [x, y]])
     return {
-        "centre_of_mass_shift_mm": float(np.linalg.norm(shift * region.spacing)),
-        "integrated": values.mean() * region.area_and_volume[1],
+        "centre_of_mass_shift_mm": float(np.linalg.norm(shift * region.spacing) / abs(mean * len(values))),
+        "integrated": mean * region.area_and_volume[1],
         "total_energy": values @ values * region.spacing.prod(),
     }
 
