@@ -21,12 +21,13 @@ def replicate(data: Path, out: Path) -> Figures:
     figures = {"ccrcc calls that match ClearCode34, of 60": (labels.reindex(called.index) == called).sum()}
 
     found = rg.discover_subtypes(matrix, out / "clusters", method="kmeans+som", select="pca", k="2-4")
-    clusters = found.clusters.set_index("sample_id")["k2"]
+    clusters = found.clusters.set_index("sample_id")
     figures["features chosen by PCA"] = len(pd.read_csv(out / "clusters/cluster_genes.csv"))
     figures["suggested k"] = found.suggested_k
     figures["core samples at k = 2, of 72"] = found.stability["core_samples"][0]
     figures["samples in the smaller cluster"] = found.stability["smallest_cluster"][0]
-    figures["clusters that match ClearCode34, of 60"] = agreement(clusters, labels)
+    for k in ("k2", "k3"):
+        figures[f"clusters at {k} that match ClearCode34, of 60"] = agreement(clusters[k], labels)
 
     lad = rg.fit_signature(matrix, out / "lad", method="lad", labels=published, target="clearcode34")
     sure = lad.predictions[lad.predictions["confident"]]

@@ -38,7 +38,11 @@ def glioblastoma(data: Path, name: str) -> Signature:
     trainer = Trainer(Settings(), select_genes=False, levelled=True)
     calls = pd.concat(trainer.cross_validate(values, samples))
     print(f"{name}: {(calls['subtype'][labels.index] == labels).sum()} of {len(labels)} in ten folds")
-    return replace(with_accuracy(trainer.fit(values, samples, name), calls, samples), description=description)
+    return replace(
+        with_accuracy(trainer.fit(values, samples, name), calls, samples),
+        on_ratios=True,
+        description=description,
+    )
 
 
 def li_og(data: Path) -> Signature:
@@ -71,7 +75,7 @@ def ccrcc(data: Path) -> Signature:
     )
     training = pd.DataFrame({"centre": centre, "spread": values.std()})
     description = "Brannon 2010's clear cell renal subtypes, from the fold changes in the paper's Table 1."
-    return Signature("ccrcc", level, training, median_centred=True, description=description)
+    return Signature("ccrcc", level, training, median_centred=True, on_ratios=True, description=description)
 
 
 def fold_changes(path: Path, gene: str, change: str) -> pd.Series:

@@ -43,7 +43,11 @@ def to_training_scale(
     if reference:
         return _against_reference(signature, values, cohort, reference, settings)
     known = fill_gaps(values[top.features]).to_numpy()
-    if not method and top.statistics and centring.on_training_scale(known, top.statistics):
+    if (
+        not method
+        and top.statistics
+        and centring.on_training_scale(known, top.statistics, signature.levelled)
+    ):
         note = "The samples are on the training cohort's scale, so that cohort is the frozen reference."
         return Anchored(signature, fill_gaps(values, signature.training["centre"].to_numpy()), [note])
 
@@ -83,7 +87,9 @@ def _against_reference(
         )
         notes = [f"The cohort was joined to {reference.source} by {method}.", own_mixing, mixing]
         doubtful |= own_doubt
-    elif top.statistics and centring.on_other_platform(known, known_reference, top.statistics):
+    elif top.statistics and centring.on_other_platform(
+        known, known_reference, top.statistics, signature.levelled
+    ):
         raise InputError(
             f"The genes of {cohort.source} lie far from those of {reference.source}, as they do on another "
             f"platform or scale, so the calls would be wrong. {REFERENCE_ADVICE}"

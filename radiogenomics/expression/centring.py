@@ -15,14 +15,15 @@ CLEARLY_MIXED = 0.4
 SIMULATED_SAMPLES = 600
 
 
-def on_training_scale(values: np.ndarray, training: ClassStatistics) -> bool:
+def on_training_scale(values: np.ndarray, training: ClassStatistics, levelled: bool) -> bool:
     """Whether these samples could be more of the training cohort, whatever their classes.
 
     With class and factor directions taken out, what is left of their mean must be no more than noise.
+    A shift of all genes is taken out too only if the rule is `levelled`, and so ignores it.
     """
     if _centred_on_itself(values):
         return False
-    basis = _basis(training)
+    basis = _basis(training, levelled)
     free = len(training.noise) - basis.shape[1]
     if free < 3:
         return False
@@ -36,11 +37,13 @@ def on_training_scale(values: np.ndarray, training: ClassStatistics) -> bool:
     return bool(offset <= 2 * expected / len(values) + 0.1 * expected and noise / 4 <= size <= 4 * expected)
 
 
-def on_other_platform(values: np.ndarray, reference: np.ndarray, training: ClassStatistics) -> bool:
+def on_other_platform(
+    values: np.ndarray, reference: np.ndarray, training: ClassStatistics, levelled: bool
+) -> bool:
     """Whether the samples lie further from the reference than classes, factors and noise could take them."""
     offsets = values.mean(axis=0) - reference.mean(axis=0)
-    spread, basis = reference.std(axis=0), _basis(training)
-    offsets = (offsets - np.median(offsets)) / np.maximum(spread, max(np.median(spread) / 4, 1e-9))
+    spread, basis = reference.std(axis=0), _basis(training, levelled)
+    offsets = (offsets - levelled * np.median(offsets)) / np.maximum(spread, max(np.median(spread) / 4, 1e-9))
     distance = np.median(np.abs(offsets - basis @ (offsets @ basis)))
     return bool(distance > 0.5 + 0.5 / np.sqrt(len(values)))
 
@@ -54,7 +57,7 @@ def class_mixing(values: np.ndarray, training: ClassStatistics) -> float | None:
     rng = np.random.default_rng(0)
     one_class = training.draw_deviations(SIMULATED_SAMPLES, rng)
     codes = np.searchsorted(np.cumsum(training.shares), np.arange(0.5, SIMULATED_SAMPLES) / SIMULATED_SAMPLES)
-    basis, classes = _basis(training), len(training.means)
+    basis, classes = _basis(training, with_shift=True), len(training.means)
     if basis.shape[1] <= classes or len(basis) - basis.shape[1] < 3:
         return None
     low, high, seen = (
@@ -68,11 +71,11 @@ def required_mixing(samples: int) -> float:
     return float(np.interp(samples, *REQUIRED_MIXING))
 
 
-def _basis(training: ClassStatistics) -> np.ndarray:
+def _basis(training: ClassStatistics, with_shift: bool) -> np.ndarray:
     """Orthonormal columns: a shift of all genes, then the class directions, then the factors."""
     factors = training.factors[: len(training.noise) // 4]
     directions = np.vstack([np.ones_like(training.noise), training.means[1:] - training.mean, factors])
-    return np.linalg.qr((directions / training.spread).T)[0]
+    return np.linalg.qr((directions[0 if with_shift else 1 :] / training.spread).T)[0]
 
 
 def _variance_ratio(values: np.ndarray, basis: np.ndarray, classes: int) -> float:

@@ -8,7 +8,7 @@ from radiogenomics.expression.genes import GeneNames
 from radiogenomics.expression.matrix import Expression
 
 # Below this gain, the two files already name genes alike, and a look-up would add only doubtful matches.
-WORTHWHILE_GAIN = 1.02
+WORTHWHILE_GAIN = 1.05
 
 
 def match_sets(

@@ -12,6 +12,7 @@ DESCRIPTIONS: dict[Scale, str] = {
     "ratio": "log ratios or centred values: used as they are",
 }
 LARGEST_LOG_VALUE = 40
+MEAN_COUNT = 1000  # 20 million reads over 20,000 genes
 FLOOR_SLOPE = 2.0**-20  # intensities under 1 all become about 0, but keep their order for the rank methods
 
 
@@ -50,6 +51,8 @@ def to_log(values: np.ndarray, scale: Scale) -> np.ndarray:
         return np.log2(np.maximum(values, 1)) + np.minimum(values - 1, 0) * FLOOR_SLOPE
     if scale == "counts":
         values = values / depth_factors(values)[:, None]
+        # One depth for all cohorts, so that a sample that comes alone has the values it would have in one.
+        values *= MEAN_COUNT / max(float(np.median(np.nanmean(values, axis=1))), 1e-9)
     return np.log2(values + 1)
 
 

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from radiogenomics.expression.classes import ClassStatistics
+from radiogenomics.expression.rules.centroid import CentroidRule
 from radiogenomics.expression.rules.rule import Rule, RuleWithRows
 
 SIMULATED_PER_CLASS = 250
@@ -66,11 +67,17 @@ class Signature:
     gene_sets: GeneSetFeatures | None = None
     median_centred: bool = False
     """The centre is a median, and genes keep their own spread."""
+    on_ratios: bool = False
+    """It was fitted on log ratios or centred values, not on expression levels."""
     description: str = ""
 
     @property
     def levels(self) -> list[Level]:
         return [self.top, *self.second.values()]
+
+    @property
+    def levelled(self) -> bool:
+        return isinstance(self.top.rule, CentroidRule) and self.top.rule.levelled
 
     @property
     def holds_rows(self) -> bool:

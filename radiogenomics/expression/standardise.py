@@ -17,7 +17,7 @@ def standardise(
 
     By default, means are taken with the anchor's samples weighted to the training cohort's mix of classes.
     """
-    if getattr(signature.top.rule, "levelled", False):
+    if signature.levelled:
         means = anchor.mean()
         values, anchor = (table.sub((table - means).mean(axis=1), axis=0) for table in (values, anchor))
     if method == "rank":

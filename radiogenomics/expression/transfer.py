@@ -44,10 +44,11 @@ def apply_signature(
         raise InputError(
             f"{signature.name} compares genes within each sample. Leave out --reference and --harmonize."
         )
-    if single_sample and cohort.scale == "ratio":
+    if single_sample and (cohort.scale == "ratio") != signature.on_ratios:
+        kinds = ("expression levels", "log ratios or centred values")
         raise InputError(
-            f"{cohort.source} holds log ratios or centred values, but {signature.name} compares genes within "
-            "each sample and needs their expression levels. If these are levels, add --scale log."
+            f"{cohort.source} holds {kinds[not signature.on_ratios]}, but {signature.name} compares genes "
+            f"within each sample and needs {kinds[signature.on_ratios]}. If it was misread, set --scale."
         )
     if sets := signature.gene_sets:
         measured = ssgsea(cohort.log, match_sets(sets.members, cohort, names, sets.min_size, sets.max_size))

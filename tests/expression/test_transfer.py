@@ -121,5 +121,5 @@ def test_verhaak_matches_his_labels_and_knows_its_accuracy_on_100_genes(data):
     few = classify(values.sample(100, axis=1, random_state=0))
     assert (few.calls["subtype"] == labels).mean() == pytest.approx(few.signature.top.accuracy, abs=0.03)
     assert few.signature.top.accuracy > 0.93
-    with pytest.raises(InputError, match="needs their expression levels"):
+    with pytest.raises(InputError, match="needs expression levels"):
         apply_signature(read_signature("li-og"), cohort, gene_names(), Settings())

@@ -31,5 +31,6 @@ def test_a_planted_set_stands_out_and_the_others_p_values_are_uniform():
     assert 0.4 < gsea(values, INSIDE, sets, 200, rng).sets["p_value"].mean() < 0.6
     values.iloc[~INSIDE, :20] += 1.5
     result = gsea(values, INSIDE, sets | {"planted": np.arange(20)}, 500, rng).sets
-    assert result["es"].idxmin() == result["p_value"].idxmin() == "planted"
+    assert result["es"].idxmin() == "planted"
+    assert result["p_value"]["planted"] < 0.01
     assert len(result["leading_edge"]["planted"].split()) >= 17

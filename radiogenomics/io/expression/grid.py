@@ -26,6 +26,7 @@ from radiogenomics.io.rows import HEAD_ROWS, Row, decode, find_header, find_sepa
 
 MAX_BYTES = 1536 * limits.MB
 MAX_CELLS = 150_000_000  # 60,000 genes by 2,500 samples
+_ID_HEADER = re.compile(r"(id|entrez|gene|probe|index|row|no\.?|#)$", re.IGNORECASE)
 _NO_NUMBER = MISSING | UNKNOWN | {"-"}
 
 
@@ -79,14 +80,17 @@ def parse_grid(content: bytes, path: Path, text_rows: int = 0, text_columns: int
         limits.enforce(path, len(header) * content.count(b"\n"), MAX_CELLS, "cells")
         while text_rows < len(body) - 1 and _is_text_row(body[text_rows], body[-1]):
             text_rows += 1
-        mark = _decimal_mark(body[text_rows:], separator, path)
         width = max(map(len, [header, *body]))
+        header, *body = (row + [""] * (width - len(row)) for row in (header, *body))
+        first = _name_column(header, body[text_rows:])
+        header, *body = ([row[first], *row[:first], *row[first + 1 :]] for row in (header, *body))
+        mark = _decimal_mark(body[text_rows:], separator, path)
         stream = io.BytesIO(content)
         stream.seek(sum(len(line.encode()) for line in lines[: list(head)[start + text_rows] + 1]))
         table = pd.read_csv(
             stream,
             sep=separator,
-            names=range(width),
+            names=[*range(1, first + 1), 0, *range(first + 1, width)],
             index_col=False,
             dtype=dict.fromkeys(range(text_columns), object),
             decimal=mark,
@@ -97,7 +101,7 @@ def parse_grid(content: bytes, path: Path, text_rows: int = 0, text_columns: int
         )
     except (csv.Error, pd.errors.ParserError, pd.errors.EmptyDataError) as error:
         raise InputError(f"{path} cannot be read as a matrix: {str(error).strip()}") from error
-    header += [""] * (width - len(header))
+    table = table.sort_index(axis=1)
     above = pd.DataFrame(body[:text_rows], columns=None if text_rows else [0], dtype=object)
     return _split(table, header, above.reindex(columns=table.columns), text_columns, mark, path)
 
@@ -105,6 +109,15 @@ def parse_grid(content: bytes, path: Path, text_rows: int = 0, text_columns: int
 def _is_text_row(row: Row, typical: Row) -> bool:
     cells = [cell for cell, model in zip(row[1:200], typical[1:200], strict=False) if possible_number(model)]
     return 2 * sum(cell not in _NO_NUMBER and not possible_number(cell) for cell in cells) > len(cells)
+
+
+def _name_column(header: Row, body: list[Row]) -> int:
+    """The first column, unless it holds values and a later one holds names."""
+    if header[0] and not _ID_HEADER.search(header[0]) and all(possible_number(row[0]) for row in body):
+        for column, cells in enumerate(zip(*body, strict=True)):
+            if len(set(cells) - _NO_NUMBER) > 0.9 * len(cells) and not any(map(possible_number, cells)):
+                return column
+    return 0
 
 
 def _decimal_mark(body: list[Row], separator: str, path: Path) -> str:

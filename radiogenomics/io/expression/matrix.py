@@ -154,8 +154,8 @@ def _orient(
         unique = [column for column in sides if sides[column].is_unique]
         ids = sides[unique[1] if len(unique) > 1 and not header[0] and _are_row_numbers(sides[0]) else 0]
         text = grid.text_columns.drop(columns=ids.name).rename(columns=header)
-    if _are_measurements(ids.tolist()):
-        raise InputError(f"{path} has numbers where its samples' names should be. Add a header.")
+    if _are_measurements(row_names.tolist()) or _are_measurements(column_names.tolist()):
+        raise InputError(f"{path} has values where names should be. It needs a header and a column of names.")
     index = pd.Index(ids.tolist(), dtype=object)
     return values.set_axis(index), text.set_axis(index), f"genes, in {genes_in}"
 

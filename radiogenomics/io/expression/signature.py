@@ -54,6 +54,7 @@ def write_signature(path: Path, signature: Signature) -> None:
         "description": signature.description,
         "holds_training_rows": signature.holds_rows,
         "median_centred": signature.median_centred,
+        "on_ratios": signature.on_ratios,
         "features": list(signature.training.index),
         "levels": levels,
         "gene_sets": signature.gene_sets and asdict(signature.gene_sets),
@@ -77,6 +78,7 @@ def read_signature(name: Path | str) -> Signature:
             second=levels,
             gene_sets=GeneSetFeatures(**manifest["gene_sets"]) if manifest["gene_sets"] else None,
             median_centred=bool(manifest["median_centred"]),
+            on_ratios=bool(manifest["on_ratios"]),
             description=str(manifest["description"]),
         )
         # Parts that do not fit together show themselves in a trial call.

@@ -106,7 +106,8 @@ def fit_signature(
         trainer.fit(values, samples, f"the {join.labels.name} signature"), calls, samples
     )
     description = f"Fitted by {settings.expression.fit_method} on {len(samples)} samples."
-    signature = replace(signature, gene_sets=sets, description=description)
+    on_ratios = cohort.scale == "ratio" and not (sets and cohort.log.columns.isin(list(sets.members)).any())
+    signature = replace(signature, gene_sets=sets, on_ratios=on_ratios, description=description)
     predictions, metrics = score_calls(calls, samples, signature)
     summary = [
         f"{len(signature.training)} {'gene sets' if sets else 'genes'}. In {count} folds: "
@@ -151,10 +152,6 @@ def _features(
                 f"Too few sets of {gene_sets} have {sizes[0]} to {sizes[1]} genes in {cohort.source}."
             )
         return values, GeneSetFeatures({n: members[n] for n in values if n in members}, *sizes), notes
-    if options.fit_method == "rank-knn" and cohort.scale == "ratio":
-        raise InputError(
-            f"{cohort.source} holds log ratios or centred values; rank-knn needs expression levels."
-        )
     values = cohort.by_symbol()
     if not genes:
         return values, None, cohort.notes
@@ -188,3 +185,5 @@ def _write(out: Path, signature: Signature, predictions: pd.DataFrame, metrics: 
     ]
     if patterns:
         write_table(out / "patterns.csv", pd.concat(patterns))
+    else:
+        (out / "patterns.csv").unlink(missing_ok=True)  # of an earlier signature

@@ -40,6 +40,7 @@ LAYOUTS = {
     "title and footer": "Study 12\n\n" + text() + "Exported by the core facility\n",
     "R": CLEAN.to_csv(sep=" ", index_label=False, quoting=2),
     "R row numbers": CLEAN.reset_index(names="symbol").rename(lambda i: i + 1).to_csv(),
+    "names last": CLEAN.assign(name=GENES).to_csv(index=False),
     "transposed": text(CLEAN.T),
     "transposed with labels": text(with_labels().T),
     "label row": text(with_labels()),
@@ -108,7 +109,10 @@ def test_star_counts_alone_and_as_a_download_folder(tmp_path):
         file.write_text(head + "N_unmapped\t\t\t5000\t5000\t5000\n" + body)
     (tmp_path / "gdc_sample_sheet.tsv").write_text(f"File Name\tSample ID\n{file.name}\tTCGA-02-0003-01A\n")
     alone, both = read_expression(file).by_symbol(), read_expression(tmp_path).by_symbol()
-    assert alone.loc["b"].to_dict() == pytest.approx({"EGFR": np.log2(3201), "PTEN": 0, "TP53": np.log2(361)})
+    assert ((2 ** alone.loc["b"] - 1) * 890 / 3000).to_dict() == pytest.approx(
+        {"EGFR": 800, "PTEN": 0, "TP53": 90}
+    )
+    np.testing.assert_allclose(both.loc["a"], alone.loc["b"])
     np.testing.assert_allclose(both.loc["a"], both.loc["TCGA-02-0003-01A"])
 
 
@@ -120,7 +124,8 @@ def test_star_counts_alone_and_as_a_download_folder(tmp_path):
         ("gene,a,b\nEGFR,x,y\nPTEN,x,z\n", "no numbers"),
         (text().replace("005", "004"), "more than one sample 004"),
         (text().replace(str(CLEAN.iloc[2, 1]), "high"), "'TP53', column '001': 'high'"),
-        (text(header=False), "Add a header"),
+        (CLEAN.to_csv(index=False), "names should be"),
+        (text(header=False), "names should be"),
         ("gene\ta\tb\nEGFR\t1,234\t5,678\nPTEN\t2,345\t3,456\n", "decimal comma or a digit group"),
         (
             '!Series_title\t"x"\n!series_matrix_table_begin\n"ID_REF"\t"GSM1"\n!series_matrix_table_end\n',

@@ -45,6 +45,21 @@ def test_a_second_level_is_fitted_within_its_class(tmp_path):
     assert calls["subtype"].tolist() == np.repeat(["O_1", "O_2", "G_1", "G_2"], 12).tolist()
 
 
+def test_a_lone_sample_is_called_at_any_depth_but_not_when_its_log_values_are_shifted(tmp_path):
+    (values, labels), new = planted(genes=400), planted(genes=400, seed=1)[0][-1:]
+    for scale, form in (("counts", lambda logs: (2**logs).round()), ("log", lambda logs: logs)):
+        fitted = rg.fit_signature(
+            save(tmp_path, "m.csv", form(values), labels), tmp_path, target="class", method="svm"
+        )
+        lone = save(tmp_path, "new.csv", form(new + 3))
+        if scale == "counts":
+            calls = rg.classify_expression(lone, tmp_path, signature=fitted.path).calls
+            assert calls.loc[0, ["subtype"]].tolist() == ["C"]
+        else:
+            with pytest.raises(rg.InputError, match="--reference"):
+                rg.classify_expression(lone, tmp_path, signature=fitted.path)
+
+
 def test_rank_knn_learns_from_gene_sets_and_calls_one_sample_of_another_species(tmp_path):
     values, labels = planted(genes=300)
     for species in ("gene", "mouse"):
