@@ -3,7 +3,11 @@
 from importlib import import_module
 from typing import Any
 
+from radiogenomics.core.compiling import choose_cache_folder
+
 __version__ = "0.1.0"
+
+choose_cache_folder()
 
 # Imported on first use, so that the command starts without loading the scientific libraries.
 _EXPORTS = {

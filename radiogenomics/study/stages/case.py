@@ -17,6 +17,7 @@ RESULT = "cache/result.json"
 OUTPUTS = (
     "qc.jpg",
     "report.html",
+    "footprint.png",
     *(f"{name}.nii.gz" for name in ("brain_mask", "core_atlas", *SEQUENCES, *MAPS)),
 )
 
