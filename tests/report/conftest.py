@@ -52,9 +52,12 @@ def call():
     training = {name: tuple(n + np.arange(5.0)) for n, name in enumerate(probabilities)} | {
         "Neural": (np.nan,) * 5
     }
+    drivers = tuple(
+        Driver(f"glcm_ET_T1Gd_measure{n}", [1.75, np.nan][n % 2], 0.5 - n / 5, training) for n in range(8)
+    )
     return Prediction(
         "RAS", "subtype", True, "", 0.9, "Mesenchymal", False, probabilities, probabilities,
         prediction_set=("Mesenchymal", "<b>Proneural"),
         notes=("Two classes cannot be ruled out.",),
-        drivers=tuple(Driver(f"glcm_ET_T1Gd_measure{n}", [1.75, np.nan][n % 2], 0.5 - n / 5, training) for n in range(8)),
+        drivers=drivers,
     )  # fmt: skip

@@ -10,9 +10,9 @@ import pytest
 from PIL import Image
 from playwright.sync_api import sync_playwright
 
+from pipelines.viewer.screenshot import SOFTWARE_WEBGL
 from radiogenomics.report.patient.call import with_call
 
-OPTIONS = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader", "--disable-background-networking"]
 NO_WEBGL = "HTMLCanvasElement.prototype.getContext = () => null"
 
 
@@ -23,7 +23,7 @@ def browser():
         pytest.skip("install chromium to test the pages in a browser")
     assert chromium, "CI must install chromium"
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=OPTIONS)
+        yield playwright.chromium.launch(executable_path=chromium, args=SOFTWARE_WEBGL)
 
 
 @pytest.fixture
@@ -90,7 +90,10 @@ def test_a_left_tumour_is_drawn_on_the_side_marked_left(page, cohort, axes):
     # NiiVue letters the canvas itself, so the letters' places are taken from its calls.
     letters = page.evaluate("""() => {
         const letters = {}, draw = viewer.drawText;
-        viewer.drawText = (place, text, ...rest) => { letters[text] = place[0]; draw.call(viewer, place, text, ...rest); };
+        viewer.drawText = (place, text, ...rest) => {
+            letters[text] = place[0];
+            draw.call(viewer, place, text, ...rest);
+        };
         viewer.drawScene();
         return letters;
     }""")

@@ -22,6 +22,7 @@ class Midline:
     """In the patient's world."""
 
     shift_mm: float  # positive towards the patient's right
+    septum: np.ndarray  # the points among which it was sought
     shift_line: np.ndarray  # from the ideal plane to the most displaced point
     course: np.ndarray  # points from back to front, at that point's height
     ideal: np.ndarray  # the same points on the ideal plane
@@ -46,7 +47,7 @@ def find_midline(warp: AtlasWarp) -> Midline:
     worst = int(np.abs(shifts).argmax())
     course = in_patient(np.column_stack([FRONT_TO_BACK, np.full(len(FRONT_TO_BACK), SEPTUM[worst, 1])]))
     shift_line = np.array([on_plane(septum)[worst], septum[worst]])
-    return Midline(float(shifts[worst]), shift_line, course, on_plane(course))
+    return Midline(float(shifts[worst]), septum, shift_line, course, on_plane(course))
 
 
 def sidedness(x: np.ndarray, voxel_ml: float) -> dict[str, float]:

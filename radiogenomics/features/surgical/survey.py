@@ -13,9 +13,11 @@ from radiogenomics.features.surgical.foci import Foci, find_foci
 from radiogenomics.features.surgical.gaps import gap_to
 from radiogenomics.features.surgical.midline import Midline, find_midline, sidedness
 from radiogenomics.preprocess.atlas_warp import AtlasWarp
+from radiogenomics.preprocess.resample import sample
 
 # The ventricle's wall and one voxel of partial volume lie between a tumour and the fluid that it touches.
 CONTACT_MM = 2
+HIDDEN_SHARE = 0.1
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,7 @@ class Survey:
     diameters: dict[str, Diameters]  # by region, the core first; only for regions that the case has
     foci: dict[str, Foci]
     midline: Midline
+    midline_hidden: bool  # by the tumour, inside which the registration sees nothing
     areas: list[Area]
 
 
@@ -50,7 +53,9 @@ def survey_case(case: AlignedCase, warp: AtlasWarp, areas: list[Area]) -> Survey
             found |= _nearness(mask, landmarks, areas, spacing)
         columns |= {f"surgical_{region}_{name}": float(value) for name, value in found.items()}
     midline = find_midline(warp)
-    return Survey(columns | {catalogue.SHIFT: abs(midline.shift_mm)}, diameters, foci, midline, areas)
+    hidden = sample(case.labels.mask(), grid.to_indices(midline.septum).T).mean() > HIDDEN_SHARE
+    columns[catalogue.SHIFT] = abs(midline.shift_mm)
+    return Survey(columns, diameters, foci, midline, bool(hidden), areas)
 
 
 def _size(diameters: Diameters, foci: Foci) -> dict[str, float]:

@@ -16,10 +16,10 @@ Colour = tuple[int, ...]
 TUMOUR_NAMES = {ET: "Enhancing", NET: "Non-enhancing or necrotic", ED: "Oedema"}
 # None is a tumour label's colour.
 AREA_COLOURS = (
-    *((255, 215, 0), (255, 110, 220), (170, 120, 255), (0, 220, 220)),
+    *((255, 215, 0), (235, 0, 235), (140, 100, 255), (0, 220, 220)),
     *((255, 160, 60), (200, 255, 140), (255, 190, 190), (190, 200, 255)),
 )
-WHITE_PERCENTILE = 99.9
+WHITE_PERCENTILE = 99.8
 
 
 @dataclass(frozen=True)
@@ -36,8 +36,10 @@ def grey_volumes(images: dict[str, Image], brain: LabelMap) -> dict[str, np.ndar
     for name in (name for name in ("T1Gd", *SEQUENCES, *MAPS) if name in images and name not in volumes):
         some = images[name].data[::3, ::3, ::3][brain.data[::3, ::3, ::3] > 0]
         if (known := some[some > 0]).size:
-            # Without enhancement the brightest voxels are normal tissue, which should not glare.
-            white = max(np.percentile(known, WHITE_PERCENTILE), 1.7 * np.median(known))
+            # Normal tissue should neither glare, where nothing is brighter, nor be dimmed by a few vessels.
+            middle = np.median(known)
+            brightest = np.inf if name in MAPS else 2.8 * middle
+            white = np.clip(np.percentile(known, WHITE_PERCENTILE), 1.7 * middle, brightest)
             scaled = images[name].data * np.float32(255 / white)
             np.minimum(np.fmax(scaled, 0, out=scaled), 255, out=scaled)
             volumes[name] = scaled.astype(np.uint8) * brain.mask()
@@ -50,7 +52,7 @@ def tumour_overlay(labels: LabelMap, known_regions: tuple[str, ...]) -> Overlay:
         names |= {NET: "Core"}
     if "TC" not in known_regions:
         names = {ED: "Whole tumour"}
-    return Overlay("Tumour", labels.data, {n: (name, LABEL_COLOURS[n]) for n, name in names.items()}, 0.35)
+    return Overlay("Tumour", labels.data, {n: (name, LABEL_COLOURS[n]) for n, name in names.items()}, 0.45)
 
 
 def lobe_overlay(case: AlignedCase) -> Overlay:

@@ -64,9 +64,8 @@ def measured(greys: dict[str, np.ndarray], labels: LabelMap, survey: Survey) -> 
         ("course", grid.to_indices(midline.course)),
         ("measure", shift),
     ]
-    caption = (
-        f"Midline shift: {abs(midline.shift_mm):.0f} mm, on {name}. The blue line should follow the midline"
-    )
+    caption = f"Midline shift: {abs(midline.shift_mm):.0f} mm, on {name}. "
+    caption += "Blue should follow the midline; dashed is its ideal place"
     return [*stills, _still(caption, greys[name], AXIAL, level, [], lines)]
 
 

@@ -61,8 +61,9 @@ class Tables:
 
     def shift(self) -> str:
         shift = self.survey.midline.shift_mm
-        towards = f" to the {'right' if shift > 0 else 'left'}" if abs(shift) >= 0.5 else ""
-        return f"{abs(shift):.0f} mm{towards}"
+        towards = f" to the {'right' if shift > 0 else 'left'}" if abs(shift) >= 1.5 else ""
+        doubt = ", perhaps more: the tumour hides the midline" if self.survey.midline_hidden else ""
+        return f"{abs(shift):.0f} mm{towards}{doubt}"
 
     def headline(self) -> str:
         region = self.regions[0]

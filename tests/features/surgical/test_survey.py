@@ -47,9 +47,10 @@ class World:
         warp = AtlasWarp(np.eye(4), displacement, coarse, 1)
         atlas = self.labels(sum(n * self.ball(centre, AREA_MM) for n, centre in enumerate(AREA_CENTRES, 1)))
         areas = place_areas([(list(AREAS), atlas)], warp, self.grid)
-        columns = survey_case(
+        self.survey = survey_case(
             AlignedCase({}, brain, labels, labels, known, brain, ventricles), warp, areas
-        ).columns
+        )
+        columns = self.survey.columns
         assert list(columns) == [name for name, _, _ in COLUMNS]
         return {name.removeprefix("surgical_"): value for name, value in columns.items()}
 
@@ -114,6 +115,12 @@ def test_a_midline_that_is_pushed_aside_is_not_crossed(world):
     tumour = world.ball((-12, 25, 0), 20)
     assert world.measure(tumour)["TC_crosses_midline"] == 1
     assert world.measure(tumour, pushed_mm=8)["TC_crosses_midline"] == 0
+
+
+def test_a_tumour_on_the_septum_is_said_to_hide_the_midline(world):
+    for x, hidden in ((-10, True), (-30, False)):
+        world.measure(world.ball((x, 0, 12), 18))
+        assert world.survey.midline_hidden is hidden
 
 
 def test_foci_and_their_gaps(world):

@@ -62,7 +62,8 @@ def test_every_case_has_every_column_and_the_page_shows_them(cohort, features, h
     assert features.at[hostile, "surgical_TC_side"] == 1
     row, page = features.loc["RAS"], parsed(source(cohort, "RAS"))
     cells = {
-        line.td.text: [cell.text for cell in line.select("td")[1:]] for line in page.select("tr:has(td)")
+        line.td.text: [cell.text.replace("\xa0", " ") for cell in line.select("td")[1:]]
+        for line in page.select("tr:has(td)")
     }
     assert cells["Volume"] == [f"{row.volume_TC_ml:.1f} ml", f"{row.volume_WT_ml:.1f} ml"]
     assert cells["Largest axial diameters"][0].startswith(f"{row.surgical_TC_diameter_mm:.0f} ")
