@@ -209,7 +209,9 @@ def harmonize(
 def survival(
     table: Annotated[Path, Argument(metavar="TABLE", help="A clinical table with a row for each patient.")],
     out: Out,
-    time: Annotated[str, Option(metavar="COLUMN", help="Time to the event, or to the last follow-up.")],
+    time: Annotated[
+        str, Option(metavar="COLUMN", help="Time to the event or last follow-up; or A,B for both.")
+    ],
     event: Annotated[str, Option(metavar="COLUMN", help="1 or dead for an event; 0 or alive for none.")],
     group: Annotated[str, Option(metavar="COLUMN", help="The groups to compare.")],
     groups: Annotated[

@@ -114,10 +114,11 @@ def _require_mixed(
     usable = usable_genes(values[top.features])
     statistics = top.statistics and top.statistics.restrict(np.isin(top.features, usable.columns))
     mixing = centring.class_mixing(usable.to_numpy(), statistics) if statistics else None
-    if mixing is None:
-        return f"These genes cannot show whether {source} is mixed. The calls are right only if it is.", False
-    score = f"class mixing {mixing:.2f}, where one class gives 0 and the training cohort 1"
     remedy = f"{REFERENCE_ADVICE} If you know that it is mixed, add --assume-mixed."
+    if mixing is None:
+        unknown = f"These genes cannot show whether {source} is mixed, so no call is marked confident."
+        return f"{unknown} If you know that it is, add --assume-mixed.", True
+    score = f"class mixing {mixing:.2f}, where one class gives 0 and the training cohort 1"
     if mixing < centring.required_mixing(len(values)):
         raise InputError(
             f"{source} looks like mostly one class of {signature.name} ({score}). "

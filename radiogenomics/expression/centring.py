@@ -30,8 +30,8 @@ def on_training_scale(values: np.ndarray, training: ClassStatistics, levelled: b
     deviations = (values - training.mean) / training.spread
     left = deviations - deviations @ basis @ basis.T
     noise = np.mean((training.noise / training.spread) ** 2)
-    # Fitted factors soak up some of the training cohort's noise, but none of a new sample's.
-    expected = noise * (1 + len(training.factors) / 30)
+    # Gene selection and the factors hide about half the training cohort's noise, but none of a new sample's.
+    expected = 2 * noise
     offset = np.sum(left.mean(axis=0) ** 2) / free
     size = np.sum(left**2) / free / len(values)
     return bool(offset <= 2 * expected / len(values) + 0.1 * expected and noise / 4 <= size <= 4 * expected)

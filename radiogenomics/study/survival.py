@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import reduce
 from pathlib import Path
 from typing import Any
 
@@ -78,19 +79,23 @@ def survival(
     given = [covariates] if isinstance(covariates, str) else covariates or ()
     adjusted = [name.strip() for names in given for name in names.split(",") if name.strip()]
     rows = read_table(path, [time, event, *adjusted])
+    times = [time] if optional_column(rows, time) else [name.strip() for name in time.split(",")]
     if groups:
         rows, labels, notes = _join_groups(rows, Path(groups), group, id_column, patient_column, ids)
     else:
         labels, notes = rows[find_column(rows, group, path)], []
-        rows = _one_row_each(rows, patient_column or id_column, [time, event, group], path)
+        rows = _one_row_each(rows, patient_column or id_column, [*times, event, group], path)
 
     patients = pd.DataFrame(
         {
-            "time": number_column(rows, find_column(rows, time, path)),
+            "time": reduce(
+                pd.Series.fillna, (number_column(rows, find_column(rows, t, path)) for t in times)
+            ),
             "event": _events(rows[find_column(rows, event, path)], path),
             "group": labels[rows.index].mask(labels.str.lower().isin(UNKNOWN)),
         }
     )
+    _require_follow_up(patients, time, path)
     usable = patients.notna().all(axis=1) & (patients["time"] >= 0)
     if not usable.all():
         notes.append(
@@ -201,6 +206,16 @@ def _one_row_each(rows: pd.DataFrame, id_column: str | None, used: list[str], pa
             f"{path}: {repeats} rows repeat a {name!r} with another time, event or group. Keep one row each."
         )
     return rows
+
+
+def _require_follow_up(patients: pd.DataFrame, time: str, path: Path) -> None:
+    """A column of days to death leaves out the living, and would understate survival."""
+    timeless = patients["time"].isna().groupby(patients["event"]).mean()
+    if timeless.get(False, 0) > 0.5 + timeless.get(True, 0):
+        raise InputError(
+            f"{path}: most patients without an event have no {time!r}. "
+            f"Name their column of follow-up too, as in --time {time},COLUMN."
+        )
 
 
 def _events(cells: pd.Series, path: Path) -> pd.Series:

@@ -36,6 +36,15 @@ def test_groups_from_calls_and_predictions_count_each_patient_once(tmp_path, cli
         pd.testing.assert_frame_equal(result.cox, expected)
 
 
+def test_days_to_death_need_the_follow_up_of_the_living(tmp_path, clinical):
+    dead = clinical["status"] == "Dead"
+    clinical.assign(days=clinical["days"][dead], contact=clinical["days"] - dead).to_csv(tmp_path / "two.csv")
+    with pytest.raises(InputError, match="--time days,COLUMN"):
+        survival(tmp_path / "two.csv", tmp_path, **COLUMNS)
+    joined = survival(tmp_path / "two.csv", tmp_path, **COLUMNS | {"time": "days,contact"})
+    assert joined.curves.equals(survival(tmp_path / "clinical.csv", tmp_path, **COLUMNS).curves)
+
+
 def test_the_command_adjusts_and_takes_a_baseline(tmp_path, clinical, command):
     options = ["--time=Days", "--event=status", "--group=subtype", "--covariates=age", "--baseline=b"]
     command("survival", tmp_path / "clinical.csv", *options, "--out", tmp_path / "out")

@@ -10,7 +10,8 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from isal import igzip, isal_zlib
+from isal import igzip
+from isal.igzip_lib import IsalError
 
 from radiogenomics.core.cells import (
     MISSING,
@@ -55,7 +56,7 @@ def read_content(path: Path) -> bytes:
             while chunk := stream.read(16 * limits.MB):
                 content.write(chunk)
                 limits.enforce(path, content.tell(), MAX_BYTES, "bytes once decompressed")
-    except (OSError, EOFError, zlib.error, isal_zlib.error) as error:
+    except (OSError, EOFError, zlib.error, IsalError) as error:
         raise InputError(f"{path} cannot be read: {getattr(error, 'strerror', None) or error}.") from error
     text = content.getvalue()
     return (text if text.isascii() else decode(text).encode()).replace(b"\r\n", b"\n").replace(b"\r", b"\n")

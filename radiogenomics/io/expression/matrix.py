@@ -122,7 +122,7 @@ def _read_star_folder(folder: Path) -> pd.DataFrame:
         raise InputError(f"{folder} is a folder with no *star_gene_counts.tsv files. Give a matrix file.")
     sheets = [read_table(sheet) for sheet in folder.glob("gdc_sample_sheet*.tsv")]
     names = {row["File Name"]: row["Sample ID"] for sheet in sheets for _, row in sheet.iterrows()}
-    samples = []
+    samples: list[pd.Series] = []
     for file in files:
         sample = _orient(_read_grid(file), file, ExpressionSettings(), by_probe=False)[0].iloc[0]
         if samples and not sample.index.equals(samples[0].index):

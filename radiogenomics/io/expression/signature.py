@@ -96,7 +96,7 @@ def _pack(part: Any, prefix: str, arrays: Arrays) -> dict[str, Any]:
 
 
 def _unpack_level(entry: dict[str, Any], number: int, arrays: Arrays) -> Level:
-    def parts(prefix: str) -> Arrays:
+    def parts(prefix: str) -> dict[str, Any]:
         found = {
             name.removeprefix(prefix): array for name, array in arrays.items() if name.startswith(prefix)
         }

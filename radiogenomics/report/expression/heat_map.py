@@ -15,7 +15,11 @@ def heat_map(values: pd.DataFrame, groups: pd.Series, caption: str) -> Picture:
     values = values.loc[groups.index].iloc[:, :MAX_ROWS]
     scores = ((values - values.mean()) / values.std()).fillna(0)
     means = scores.groupby(groups).mean().to_numpy()
-    scores = scores.iloc[:, np.lexsort([-means.max(axis=0), means.argmax(axis=0)])]
+    if len(means) > 1:
+        scores = scores.iloc[:, np.lexsort([-means.max(axis=0), means.argmax(axis=0)])]
+    else:  # with one group, the first principal component gives the order
+        samples, _, rows = np.linalg.svd(scores, full_matrices=False)
+        scores = scores.iloc[np.argsort(samples[:, 0]), np.argsort(rows[0])]
 
     named = scores.shape[1] <= MAX_NAMED_ROWS
     figure = new_figure(8, max(3, 1.2 + 0.13 * scores.shape[1]) if named else 5)

@@ -80,7 +80,7 @@ def classify_expression(
         reporter=reporter,
     )
     write_table(out / GENES_FILE, result.genes)
-    finish(out, settings, "expression classify", "Expression subtypes", result.sections, result.inputs)
+    finish(out, settings, "expression classify", "Subtype calls", result.sections, result.inputs)
     return result
 
 

@@ -87,7 +87,7 @@ def fit_signature(
     inputs |= {"set_pvalues": set_pvalues, "genes": genes and split_gene_list(genes)[0]}
     protect_inputs(inputs.values(), out, OUTPUTS)
     cohort = read_expression(matrix, settings.expression, probes)
-    keys = {"id_column": id_column, "patient_column": patient_column, "ids": ids}
+    keys: dict[str, Any] = {"id_column": id_column, "patient_column": patient_column, "ids": ids}
     join = label_samples(cohort, labels, target, **keys)
     samples = pd.DataFrame({"label": join.labels, "patient": join.patients[join.labels.index]})
     if subtarget:

@@ -48,7 +48,7 @@ def test_pam_calls_khans_test_samples(folder, tmp_path, threshold):
     fitted = rg.fit_signature(tmp_path / "train.csv", tmp_path / "fit", **options)
     calls = subtypes(rg.classify_expression(tmp_path / "test.csv", tmp_path, signature=fitted.path).calls)
     errors = (calls != read_column(labels, "class")[calls.index]).sum()
-    assert (fitted.metrics["genes"], errors) == (43, 0) if threshold else errors <= 1
+    assert (fitted.metrics["genes"], errors) == (43, 0) if threshold else errors == 0
 
 
 @pytest.mark.parametrize("method", ["nmf", "kmeans"])
