@@ -1,6 +1,7 @@
 """A large, mostly numeric table, split into its numbers and the text around them."""
 
 import csv
+import gzip
 import io
 import re
 import zlib
@@ -10,8 +11,6 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from isal import igzip
-from isal.igzip_lib import IsalError
 
 from radiogenomics.core.cells import (
     MISSING,
@@ -52,11 +51,11 @@ def read_content(path: Path) -> bytes:
             return "\n".join("\t".join(row) for row in read_rows(path)[0]).encode()
         limits.enforce(path, path.stat().st_size, MAX_BYTES, "bytes")
         content = io.BytesIO()
-        with igzip.open(path) if magic == b"\x1f\x8b" else path.open("rb") as stream:
+        with gzip.open(path) if magic == b"\x1f\x8b" else path.open("rb") as stream:
             while chunk := stream.read(16 * limits.MB):
                 content.write(chunk)
                 limits.enforce(path, content.tell(), MAX_BYTES, "bytes once decompressed")
-    except (OSError, EOFError, zlib.error, IsalError) as error:
+    except (OSError, EOFError, zlib.error) as error:
         raise InputError(f"{path} cannot be read: {getattr(error, 'strerror', None) or error}.") from error
     text = content.getvalue()
     return (text if text.isascii() else decode(text).encode()).replace(b"\r\n", b"\n").replace(b"\r", b"\n")
