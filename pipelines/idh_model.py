@@ -13,6 +13,7 @@ from pathlib import Path
 import pandas as pd
 
 import radiogenomics
+from pipelines.rathore2019.experiments import CONTROL_PERMUTATIONS
 from pipelines.rathore2019.inputs import read_bakas, read_clinical
 from radiogenomics.cli.terminal import Terminal
 from radiogenomics.io.extraction import read_extraction
@@ -25,6 +26,8 @@ CAVEAT = (
     "This model mostly tells glioblastoma from lower-grade glioma, by how much of the tumour enhances. "
     "It learnt from untreated adult gliomas in TCGA, and has had no external validation."
 )
+# These add nothing to the shares of the whole, and soar when a segmentation finds little of a region.
+UNBOUNDED_RATIOS = ["volume_ET_over_NET", "volume_ET_over_ED", "volume_NET_over_ED", "volume_ED_over_TC"]
 LOCATIONS = {
     "SPATIAL_Frontal": "location_TC_frontal_pct",
     "SPATIAL_Temporal": "location_TC_temporal_pct",
@@ -90,7 +93,7 @@ def main() -> None:
     shared = ours.index.intersection(theirs.index)
     agreement = concordance(ours.loc[shared, theirs.columns], theirs.loc[shared])
     print(f"Concordance on {len(shared)} patients:\n{agreement.sort_values().round(3).to_string()}")
-    features = theirs.loc[:, agreement >= AGREEMENT]
+    features = theirs.loc[:, agreement >= AGREEMENT].drop(columns=UNBOUNDED_RATIOS, errors="ignore")
 
     held_out = given.out / "held-out"
     build(
@@ -99,10 +102,12 @@ def main() -> None:
     calls = radiogenomics.predict(held_out / "idh.zip", given.extracted, given.out / "calls").table
     calls["barcode"] = calls["case_id"].map(barcodes)
     calls["IDH"] = calls["barcode"].map(labels.set_index("patient")["IDH"])
-    shown = ["barcode", "IDH", "predicted", "probability_mutant", "confident", "unlike_training"]
+    shown = ["barcode", "IDH", "predicted", "probability_Mutant", "confident", "unlike_training"]
     print(calls.loc[calls["barcode"].isin(shared), shown].round(2).to_string(index=False))
 
-    build(features, labels, given.out / "all", given.model, jobs=given.jobs)
+    build(
+        features, labels, given.out / "all", given.model, permutations=CONTROL_PERMUTATIONS, jobs=given.jobs
+    )
 
 
 if __name__ == "__main__":

@@ -23,7 +23,7 @@ def read_clinical(path: Path) -> pd.DataFrame:
         return table[find_column(table, name, path)]
 
     glioblastoma = column("Study").str.contains("glioblastoma", case=False)
-    idh = column("IDH status").map({"Mutant": "mutant", "WT": "wild-type"})
+    idh = column("IDH status")
     return pd.DataFrame(
         {
             "patient": table.iloc[:, 0],

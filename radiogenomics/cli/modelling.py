@@ -7,7 +7,7 @@ import typer
 from typer import Argument, Option
 
 from radiogenomics.cli import options
-from radiogenomics.cli.imaging import SOME_CASES_FAILED, LabelScheme, Scheduler, Segment
+from radiogenomics.cli.imaging import SOME_CASES_FAILED, DicomSeg, LabelScheme, Scheduler, Segment
 
 app = typer.Typer()
 
@@ -90,6 +90,7 @@ def predict(
     ids: options.Ids = None,
     segment: Segment = False,
     label_scheme: LabelScheme = None,
+    dicom_seg: DicomSeg = False,
     scheduler: Scheduler = None,
     config: options.ConfigFile = None,
     jobs: options.Jobs = None,
@@ -111,6 +112,7 @@ def predict(
         ids=ids,
         segment=segment,
         label_scheme=label_scheme,
+        dicom_seg=dicom_seg,
         scheduler=scheduler,
         config=config,
         jobs=jobs,

@@ -12,6 +12,8 @@ import numpy as np
 from numba import njit
 from scipy import ndimage
 
+from radiogenomics.core.errors import InputError
+
 # Atlas voxels along the side of a cell. The maps are smooth, so cells of 4 mm lose nothing.
 CELL = 2
 SMOOTHING_CELLS = 1.0
@@ -39,8 +41,9 @@ class Cores:
     def of(cls, masks: Iterable[np.ndarray]) -> Self:
         """From masks on the atlas grid, which are held in memory one at a time."""
         bounds, cells, spreads, shares, start = [], [], [], [], 0
+        shape: tuple[int, ...] = ()
         for mask in masks:
-            shape = tuple(-(-side // CELL) for side in mask.shape)
+            shape = _same_grid(tuple(-(-side // CELL) for side in mask.shape), shape)
             where = np.ravel_multi_index(tuple(axis // CELL for axis in np.nonzero(mask)), shape)
             filled = np.bincount(where, minlength=np.prod(shape)).astype(np.float32) / CELL**3
             spread = ndimage.gaussian_filter(filled.reshape(shape), SMOOTHING_CELLS, truncate=3).ravel()
@@ -67,6 +70,7 @@ class LocationAtlas:
 
     def features(self, cores: Cores) -> np.ndarray:
         """L1 to L4 for each class, for patients who took no part in the atlas."""
+        _same_grid(cores.shape, self.frequency.shape[:-1])
         tally = np.empty((self.frequency[..., 0].size, len(self.sizes), 2), dtype=np.float32)
         tally[..., 0] = self.frequency.reshape(tally.shape[:2]) * self.sizes
         tally[..., 1] = FEWEST_PATIENTS
@@ -88,6 +92,15 @@ def fold_features(cores: Cores, labels: np.ndarray, train: np.ndarray) -> np.nda
     own = np.full(len(labels), -1)
     own[train] = labels[train]
     return _features(cores, own, *_tally(cores.take(train), labels[train]))
+
+
+def _same_grid(shape: tuple[int, ...], expected: tuple[int, ...]) -> tuple[int, ...]:
+    """The kernels check no bounds."""
+    if expected and shape != expected:
+        raise InputError(
+            f"A tumour core is on another atlas grid than the rest: {shape} cells, not {expected}."
+        )
+    return shape
 
 
 def _tally(cores: Cores, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -60,6 +60,7 @@ def predict(
     ids: Path | str | None = None,
     segment: bool | None = None,
     label_scheme: str | None = None,
+    dicom_seg: bool | None = None,
     scheduler: str | None = None,
     config: Config = None,
     jobs: int | None = None,
@@ -77,7 +78,9 @@ def predict(
     if target and not labels:
         raise InputError("--target names a column of --labels TABLE, which was not given.")
     labelling = Labelling(labels, target or card.target, id_column, patient_column, site_column, ids)
-    options = extraction_options(segment=segment, label_scheme=label_scheme, scheduler=scheduler, jobs=jobs)
+    options = extraction_options(
+        segment=segment, label_scheme=label_scheme, dicom_seg=dicom_seg, scheduler=scheduler, jobs=jobs
+    )
     settings = resolve_settings(config, seed=seed, **options)
 
     with locked(out):
@@ -93,12 +96,13 @@ def predict(
         notes = _check_provenance(trained, source, model_path)
         join = source.join(labelling, card.classes) if labels else None
         predictions = _call_cases(trained, source, dict(join.sites) if join else source.sites)
-        table, metrics = _table(predictions, card), None
+        table, metrics = results.marked(_table(predictions, card), card.synthetic or source.synthetic), None
         if join and any(call.predicted for call in predictions):
             from radiogenomics.study.modelling.external import validate
 
             metrics = validate(trained, predictions, source, join, settings, model_path)
             table["label"] = table["case_id"].map(join.labels)
+            (out / layout.PRIVATE).mkdir(mode=0o700, exist_ok=True)
             join.save(out)
             write_json(out / results.METRICS_FILE, metrics)
         else:

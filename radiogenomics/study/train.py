@@ -144,11 +144,12 @@ def train(
             pages += case_sections(source.extraction.folder, out)
 
         write_model(out / MODEL_FILE, trained)
-        write_table(out / results.PREDICTIONS_FILE, predictions)
-        write_table(out / results.COMPARISONS_FILE, comparisons)
+        write_table(out / results.PREDICTIONS_FILE, results.marked(predictions, source.synthetic))
+        write_table(out / results.COMPARISONS_FILE, results.marked(comparisons, source.synthetic))
         write_json(out / results.METRICS_FILE, metrics)
         title = f"Predicting {trained.card.target}"
         write_text(out / layout.REPORT_FILE, render_page(title, pages, synthetic=source.synthetic))
+        (out / layout.PRIVATE).mkdir(mode=0o700, exist_ok=True)
         join.save(out)
         members = {"case_id": training.case_ids, "patient_id": join.patients[training.case_ids].tolist()}
         write_table(out / results.TRAINED_ON_FILE, pd.DataFrame(members))

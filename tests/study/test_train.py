@@ -138,6 +138,11 @@ def test_a_patients_scans_share_a_fold_and_count_once(tmp_path):
     assert (result.predictions.groupby(result.predictions["case_id"].str[:-1])["fold"].nunique() == 1).all()
 
 
+def test_one_scan_under_two_names_is_one_patient(tmp_path):
+    twice = [pd.concat([table, table.assign(case_id=table["case_id"] + "b")]) for table in cohort(20)]
+    assert trained(tmp_path, *twice).metrics["n"] == 20
+
+
 def test_dates_ids_constants_and_the_target_are_left_out_and_said(tmp_path):
     features, labels = cohort(shift=0)
     extra = {

@@ -47,6 +47,12 @@ def validate(
             f"{case}: {label}" for case, label in join.labels.items() if label not in classes
         ],
     }
+    given = set(join.labels)
+    if (strange := sorted(given - set(classes))) and (absent := sorted(set(classes) - given)):
+        raise InputError(
+            f"The column {join.labels.name!r} has {some(strange)}, which the model does not know, and no "
+            f"{some(absent)}. Spell the classes as the model does: {', '.join(classes)}."
+        )
     notes = [f"{cause}: {len(cases)} ({some(cases)})." for cause, cases in causes.items() if cases]
     calls = [
         c for c in labelled if c.predicted and c.case_id not in unfit and join.labels[c.case_id] in classes
@@ -71,9 +77,7 @@ def validate(
 
     metrics = against_chance(scored, sites, null_statistic, PERMUTATIONS, Workers(1, SILENT))
     seen = _seen_in_training(model_path, case_ids, join)
-    warning = (
-        f"Not an external validation: the model was trained on {len(seen)} of these cases ({some(seen, 3)})."
-    )
+    warning = f"Not an external validation: {len(seen)} of these ids were in training ({some(seen, 3)})."
     probabilities, sets = model.calibration.probabilities(scores), model.calibration.sets(scores)
     return metrics | {
         "model_validated": model.card.validated,

@@ -43,6 +43,10 @@ def class_columns(prefix: str, classes: Sequence[str], values: Any) -> pd.DataFr
     return pd.DataFrame(values, columns=[f"{prefix}_{name}" for name in classes])
 
 
+def marked(table: pd.DataFrame, synthetic: bool) -> pd.DataFrame:
+    return table.assign(synthetic=True) if synthetic else table
+
+
 def record_run(
     out: Path, settings: Settings, source: FeatureSource, inputs: Mapping[str, Path], added: Mapping[str, Any]
 ) -> None:

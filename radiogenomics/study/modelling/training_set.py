@@ -21,6 +21,8 @@ from radiogenomics.study.modelling.source import FeatureSource, Labelling
 
 # From this Cramer's V between site and label, removing site effects removes the label's.
 STRONG_ASSOCIATION = 0.5
+# Two patients do not agree on this many finely graded features by chance.
+FINGERPRINT_FEATURES = 5
 
 
 @dataclass(frozen=True)
@@ -79,6 +81,15 @@ def clinical_variables(
     return pd.concat(parts, axis="columns").astype(float)
 
 
+def _copied_patients(features: pd.DataFrame, labels: np.ndarray, patients: np.ndarray) -> dict[str, str]:
+    """One scan under two names would be predicted from its own copy."""
+    if (features.nunique() > len(features) / 4).sum() < FINGERPRINT_FEATURES:
+        return {}
+    rows = pd.util.hash_pandas_object(features, index=False).to_numpy()
+    first = pd.Series(patients).groupby([rows, labels]).transform("first")
+    return {patient: other for patient, other in zip(patients, first, strict=True) if patient != other}
+
+
 def assemble(
     source: FeatureSource, join: Join, labelling: Labelling, settings: Settings, *, with_cores: bool
 ) -> TrainingSet:
@@ -102,6 +113,9 @@ def assemble(
     features = source.features.drop(columns=dropped).loc[case_ids]
     cores = source.cores(case_ids) if with_cores and model.location_atlases else None
     patients, sites = join.patients[case_ids].to_numpy(str), join.sites[case_ids].to_numpy(str)
+    if copies := _copied_patients(features, labels, patients):
+        notes.append(f"Patients counted with another, whose features they repeat exactly: {len(copies)}.")
+        patients = np.array([copies.get(patient, patient) for patient in patients])
     cohort = Cohort.of(list(features.columns), features.to_numpy(), patients, sites, cores)
 
     sparse = cohort.gaps.mean(axis=0) > model.max_missing
