@@ -29,6 +29,8 @@ def run(
     label_scheme: imaging.LabelScheme = None,
     features: imaging.FeatureSet = None,
     pyradiomics: imaging.Pyradiomics = None,
+    atlases: imaging.Atlases = None,
+    dicom_seg: imaging.DicomSeg = False,
     scheduler: imaging.Scheduler = None,
     signature: classify.SignatureName = None,
     reference: classify.Reference = None,

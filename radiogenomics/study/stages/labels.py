@@ -58,13 +58,16 @@ def find_tumour(case: Case, plan: Plan, prepared: Prepared, quality: Quality) ->
 def _segment(prepared: Prepared, quality: Quality) -> Tumour:
     # onnxruntime takes a while to load, and stripped cases with a mask never need it.
     from radiogenomics.io.networks import load_network
-    from radiogenomics.segment.tumour import LEAST_CONFIDENCE, segment_tumour
+    from radiogenomics.segment.tumour import EVIDENT_TUMOUR_ML, LEAST_CONFIDENCE, segment_tumour
 
     grid = prepared.brain.grid.with_spacing(1)
     images = {name: resample(image, grid) for name, image in prepared.images.items()}
     found = segment_tumour(images, resample_labels(prepared.brain, grid), load_network("tumour"))
     quality.measures["segmentation_confidence"] = round(found.confidence, 3)
-    if found.labels.data.any() and found.confidence < LEAST_CONFIDENCE:
+    volume = np.count_nonzero(found.labels.data) * grid.voxel_ml
+    if 0 < volume < EVIDENT_TUMOUR_ML:
+        quality.doubts.append(f"the lesion found is only {volume:.1f} ml, and may be no tumour")
+    if volume and found.confidence < LEAST_CONFIDENCE:
         quality.doubts.append(
             f"the segmentation is doubtful (confidence {found.confidence:.2f}, below {LEAST_CONFIDENCE})"
         )
