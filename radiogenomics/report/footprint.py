@@ -3,6 +3,7 @@
 from io import BytesIO
 
 import numpy as np
+from numpy.typing import ArrayLike
 from PIL import Image as Picture
 
 from radiogenomics.core.image import Image, LabelMap, bounding_box
@@ -16,8 +17,8 @@ def footprint(template: Image, tumour: LabelMap) -> bytes:
     brain, mask = template.data[box], tumour.mask()[box]
     side = max(brain.shape)
 
-    def panel(view: np.ndarray) -> np.ndarray:
-        upright = view.T[::-1, ::-1]
+    def panel(view: ArrayLike) -> np.ndarray:
+        upright = np.transpose(view)[::-1, ::-1]
         return np.pad(upright, [((side - size) // 2, (side - size + 1) // 2) for size in upright.shape])
 
     # A slice near the middle gives landmarks, and the whole brain's shadow the outline.

@@ -21,7 +21,7 @@ def tumour_map(footprints: Sequence[bytes]) -> Section:
         counts = ImageMath.lambda_eval(
             lambda of: of["counts"] + of["shadow"] / 255, counts=counts, shadow=shadow
         )
-    most = int(max(counts.getextrema()))  # type: ignore[type-var, arg-type]
+    most = int(max(counts.getextrema()))  # type: ignore[arg-type]
     levels = counts.point(
         lambda count: count * (255 / max(most - 1, 1)) + (-255 / (most - 1) if most > 1 else 0)
     )

@@ -71,6 +71,15 @@ def test_a_series_with_a_gap_and_without_optional_headers(tmp_path):
     assert highdicom.seg.segread(path).SegmentSequence[0].SegmentLabel == "Whole tumour"
 
 
+def test_a_source_that_is_one_multiframe_file(tmp_path):
+    labels = speckles(OBLIQUE)
+    slices = dicom_series(labels, 2, SeriesDate="20200301", SeriesTime="120000", ReferringPhysicianName="")
+    source = highdicom.legacy.LegacyConvertedEnhancedMRImage(slices, highdicom.UID(), 3, highdicom.UID(), 1)
+    path = export(tmp_path, labels, [source])
+    ours = read_mask(replace(file_scan(path), dicom_series="1"), None, Quality()).labels
+    np.testing.assert_array_equal(resample_labels(ours, labels.grid).data, labels.data)
+
+
 def test_unusable_headers_are_named_without_their_values(tmp_path):
     slices = dicom_series(speckles(OBLIQUE), 2)
     del slices[2].ImagePositionPatient

@@ -58,5 +58,5 @@ def sidedness(x: np.ndarray, voxel_ml: float) -> dict[str, float]:
         "side": -1 if left >= ONE_SIDED else 1 if 1 - left >= ONE_SIDED else 0,
         "left_pct": 100 * left,
         "contralateral_ml": min(left, 1 - left) * len(x) * voxel_ml,
-        "crosses_midline": beyond * voxel_ml >= CROSSING_ML,
+        "crosses_midline": int(beyond * voxel_ml >= CROSSING_ML),
     }

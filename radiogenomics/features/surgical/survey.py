@@ -42,7 +42,8 @@ def survey_case(case: AlignedCase, warp: AtlasWarp, areas: list[Area]) -> Survey
 
     names = [name for name, _, _ in catalogue.MEASURES]
     names += [f"{area.name}_{unit}" for area in areas for unit in ("mm", "ml")]
-    columns, diameters, foci = {}, {}, {}
+    columns: dict[str, float] = {}
+    diameters, foci = {}, {}
     for region in catalogue.REGIONS:
         mask, found = case.labels.mask(REGIONS[region]), dict.fromkeys(names, np.nan)
         if region in case.known_regions and mask.any():

@@ -1,5 +1,6 @@
 """What the viewer and the still pictures both show: brain-masked grey volumes, and coloured overlays."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -26,7 +27,7 @@ WHITE_PERCENTILE = 99.8
 class Overlay:
     title: str
     labels: np.ndarray
-    legend: dict[int, tuple[str, Colour]]
+    legend: Mapping[int, tuple[str, Colour]]
     opacity: float
 
 
@@ -36,10 +37,8 @@ def grey_volumes(images: dict[str, Image], brain: LabelMap) -> dict[str, np.ndar
     for name in (name for name in ("T1Gd", *SEQUENCES, *MAPS) if name in images and name not in volumes):
         some = images[name].data[::3, ::3, ::3][brain.data[::3, ::3, ::3] > 0]
         if (known := some[some > 0]).size:
-            # Normal tissue should neither glare, where nothing is brighter, nor be dimmed by a few vessels.
-            middle = np.median(known)
-            brightest = np.inf if name in MAPS else 2.8 * middle
-            white = np.clip(np.percentile(known, WHITE_PERCENTILE), 1.7 * middle, brightest)
+            # Without enhancement the brightest voxels are normal tissue, which should not glare.
+            white = max(np.percentile(known, WHITE_PERCENTILE), 1.7 * np.median(known))
             scaled = images[name].data * np.float32(255 / white)
             np.minimum(np.fmax(scaled, 0, out=scaled), 255, out=scaled)
             volumes[name] = scaled.astype(np.uint8) * brain.mask()

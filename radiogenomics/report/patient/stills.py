@@ -85,7 +85,7 @@ def _still(
     outlines = [
         (colour, path)
         for overlay in overlays
-        for label, (_, colour) in reversed(overlay.legend.items())
+        for label, (_, colour) in list(overlay.legend.items())[::-1]
         if (path := _outline(upright(overlay.labels) == label))
     ]
     drawn = [

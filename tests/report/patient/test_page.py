@@ -13,6 +13,7 @@ from bs4 import BeautifulSoup
 from PIL import Image as Picture
 from scipy import ndimage
 
+from radiogenomics import predict
 from radiogenomics.core.case import CaseResult
 from radiogenomics.core.image import Image, LabelMap
 from radiogenomics.core.quality import Quality
@@ -149,3 +150,10 @@ def test_completed_pages_leave_the_extract_folder_as_it_was(cohort, call, tmp_pa
     complete_pages([call, replace(call, case_id="without a page")], cohort, tmp_path)
     assert source(cohort, "RAS") == before and source(tmp_path, "RAS") == with_call(before, call)
     assert len(list(tmp_path.rglob("*.html"))) == 1
+
+
+def test_predict_completes_the_pages_and_links_to_them(cohort, tmp_path):
+    table = predict("idh", cohort, tmp_path).table.set_index("case_id")
+    assert parsed(source(tmp_path, "RAS")).select_one("#call strong").text == table.at["RAS", "predicted"]
+    assert "makes no call" in source(tmp_path, "empty")
+    assert 'href="cases/RAS/report.html"' in (tmp_path / "report.html").read_text()
