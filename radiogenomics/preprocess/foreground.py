@@ -7,6 +7,8 @@ from radiogenomics.core.image import Image, bounding_box
 from radiogenomics.preprocess.separable import coarsen
 
 MARGIN_MM = 6.0
+# Negative values this deep, against the brightest tissue, are a standardised scan's. Others are ringing.
+STANDARDISED_DEPTH = 0.08
 LARGEST_BRAIN_ML = 2300.0
 # Bone and air are dark on every sequence. They fill more than this share of a head, and less of a brain.
 DARK_SHARE_OF_A_HEAD = 0.1
@@ -29,9 +31,9 @@ def clean(image: Image, name: str) -> Image:
     low, lower, high = np.percentile(data[content][:: 1 + content.size // 200_000], [0.1, 5, 99])
     if low == high:
         raise InputError(f"{name} has no contrast: nearly every voxel has the value {high:g}.")
-    offset = low if lower < 0 else 0
-    floor = (high - offset) * 1e-4
-    data = np.where(content, np.maximum(data - np.float32(offset), np.float32(floor)), np.float32(0))
+    if lower < -STANDARDISED_DEPTH * high:
+        data = np.maximum(data - np.float32(low), np.float32((high - low) * 1e-4))
+    data = np.where(content & (data > 0), data, np.float32(0))
     return cropped.with_data(data).canonical()
 
 
@@ -43,6 +45,7 @@ def tissue_threshold(data: np.ndarray) -> float:
 
 def is_stripped(image: Image) -> bool:
     """Whether a cleaned image holds a brain alone: no more than a brain's volume, and no dark skull in it."""
+    image = image.crop(tuple(slice(None, None, max(int(2.01 / side), 1)) for side in image.grid.spacing))
     content = image.data > 0
     if np.count_nonzero(content) * image.grid.voxel_ml > LARGEST_BRAIN_ML or content.mean() > 0.8:
         return False

@@ -49,6 +49,7 @@ def regrid(data: np.ndarray, source: Grid, target: Grid) -> np.ndarray:
 
 
 def coarsen(image: Image, spacing: float) -> Image:
-    """An anti-aliased copy with voxels of at least this size. Axes that are coarser already stay so."""
+    """The image, anti-aliased, with voxels of at least this size. Axes that are coarser already stay so."""
     grid = image.grid.with_spacing(np.maximum(image.grid.spacing, spacing))
-    return Image(regrid(image.data.astype(np.float32, copy=False), image.grid, grid), grid.affine)
+    data = image.data.astype(np.float32, copy=False)
+    return Image(data if grid.matches(image.grid) else regrid(data, image.grid, grid), grid.affine)
