@@ -1,6 +1,7 @@
 """One case from its scans to its result. This module is light, so that a rerun loads no image library."""
 
 import json
+import os
 from dataclasses import asdict
 from pathlib import Path
 
@@ -40,15 +41,18 @@ def cached_result(
 
 def process_case(case: Case, folder: Path, settings: Settings, *, synthetic: bool = False) -> CaseResult:
     """Run the stages that are not cached, and write the case's folder. Raises InputError if the case is unusable."""
+    from radiogenomics.study.stages.pages import dicom_seg_path
     from radiogenomics.study.stages.pipeline import run_stages
 
     _refuse_to_overwrite(case, folder)
     # Whatever happens next, nothing made from other inputs or settings may pass for current.
-    for name in (RESULT, *OUTPUTS):
+    folder.mkdir(parents=True, exist_ok=True)
+    outputs = (*OUTPUTS, os.path.relpath(dicom_seg_path(folder), folder))
+    for name in (RESULT, *outputs):
         (folder / name).unlink(missing_ok=True)
     plan = plan_case(case, folder, settings, synthetic=synthetic)
     result = run_stages(case, plan, folder, settings, synthetic=synthetic)
-    files = [name for name in (SEGMENTATION, *OUTPUTS) if (folder / name).exists()]
+    files = [name for name in (SEGMENTATION, *outputs) if (folder / name).exists()]
     write_text(folder / RESULT, json.dumps(asdict(result) | {"key": plan.keys["result"], "files": files}))
     return result
 

@@ -26,8 +26,6 @@ from radiogenomics.study.stages.prepare import Prepared, prepare
 
 def run_stages(case: Case, plan: Plan, folder: Path, settings: Settings, *, synthetic: bool) -> CaseResult:
     quality = Quality(measures={"mask_source": plan.mask_source})
-    # A workstation must never be handed the SEG of an earlier mask.
-    pages.dicom_seg_path(folder).unlink(missing_ok=True)
 
     def stage(name: str, compute: Callable[[Quality], Arrays]) -> Arrays:
         return cached(folder / "cache" / f"{name}.npz", plan.keys[name], quality, compute)
