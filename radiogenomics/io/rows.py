@@ -68,7 +68,7 @@ def decode(content: bytes) -> str:
     """Text as editors and spreadsheets save it: UTF-8, UTF-16 with its byte order mark, or Windows-1252."""
     from bs4.dammit import UnicodeDammit
 
-    return UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+    return UnicodeDammit(content or "", user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
 
 
 def find_separator(lines: Sequence[str]) -> str:
@@ -131,14 +131,15 @@ def _written(value: Any) -> str:
 
 def _read_bytes(path: Path, *, compressed: bool) -> bytes:
     limits.enforce(path, path.stat().st_size, limits.MAX_TABLE_BYTES, "bytes")
-    chunks, size, cells = [], 0, Counter[str]()
+    chunks, size = [], 0
     with gzip.open(path) if compressed else path.open("rb") as stream:
         while chunk := stream.read(4 * limits.MB):
             chunks.append(chunk)
             size += len(chunk)
             limits.enforce(path, size, limits.MAX_TABLE_BYTES, "bytes once decompressed")
-            cells.update({mark: chunk.count(mark.encode()) for mark in (*SEPARATORS, "\n", "\r")})
-            limits.enforce(path, max(cells.values()), limits.MAX_TABLE_CELLS, "cells")
+    for mark in map(str.encode, (*SEPARATORS, "\n", "\r") if size > limits.MAX_TABLE_CELLS else ()):
+        cells = sum(chunk.count(mark) for chunk in chunks if mark in chunk)
+        limits.enforce(path, cells, limits.MAX_TABLE_CELLS, "cells")
     return b"".join(chunks)
 
 

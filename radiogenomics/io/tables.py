@@ -30,6 +30,7 @@ _SUMMARY_ROW = re.compile(r"(grand )?(totals?|sum|mean|average):?", re.IGNORECAS
 _CAPTK_VERTICAL = re.compile("modality,roi(label)?,featurefamily,feature,value")
 _NO_NUMBER = UNKNOWN | {"-", "none", "nd", "inf", "-inf", "+inf", "infinity", "-infinity", "1.#inf", "1.#ind"}
 _PADDED_CODE = re.compile(r"(?:^|\n)0\d+(?:\n|$)")
+_ACCOUNTANTS_MINUS = re.compile(r"\([\d.,]+\)|[\d.,]+-")
 MOSTLY = 0.8  # a column with this share of numbers is meant to hold nothing else
 
 
@@ -102,7 +103,8 @@ def to_numbers(table: pd.DataFrame) -> pd.DataFrame:
             continue
         values, strays = _parse_numbers(cells)
         parsed = np.count_nonzero(np.isfinite(values))
-        if strays and (parsed >= MOSTLY * (parsed + len(strays)) or all(map(_is_grouped, strays))):
+        misspelt = all(_is_grouped(stray) or _ACCOUNTANTS_MINUS.fullmatch(stray) for stray in strays)
+        if strays and (misspelt or parsed >= MOSTLY * (parsed + len(strays))):
             raise _stray_error(table, name, cells, strays[0])
         if not strays:
             numbers[name] = values

@@ -126,6 +126,7 @@ def test_codes_and_names_are_not_taken_for_numbers(tmp_path):
     [
         ('id,x\na,"1,234"\nb,"2,500"\n', "'1,234' may have a decimal comma"),
         ("id,x\na,1\nb,2\nc,3\nd,4\ne,about 5\n", "data row 5: 'about 5' is not a number"),
+        ("id,x\na,1.5-\nb,2\n", "'1.5-' is not a number"),
         ("id,x\na,1,5\nb,2\n", "data row 1 has 3 cells"),
         ('id,x\na,"1\nb,2\nc,3\nd,4\ne,5\n', "never closed"),
         ("", "is empty"),

@@ -6,6 +6,7 @@ import pickle
 import signal
 import sys
 import tempfile
+from importlib import import_module
 from queue import SimpleQueue
 from threading import Thread
 from typing import Any
@@ -19,6 +20,7 @@ def serve() -> None:
     results = os.fdopen(os.dup(1), "wb")
     jobs: SimpleQueue[bytes] = SimpleQueue()
     Thread(target=_listen, args=(jobs,), daemon=True).start()
+    _import_nibabel_alone()
     while True:
         job = pickle.loads(jobs.get())
         outcome: Any
@@ -33,6 +35,16 @@ def serve() -> None:
             outcome = OSError(error.errno, error.strerror, str(job.out))
         pickle.dump(outcome, results)
         results.flush()
+
+
+def _import_nibabel_alone() -> None:
+    """nibabel imports pydicom, for a header extension that we never read. That doubles its start-up."""
+    modules: dict[str, Any] = sys.modules
+    modules["pydicom"] = None  # makes its import fail
+    try:
+        import_module("nibabel")
+    finally:
+        del modules["pydicom"]
 
 
 def _listen(jobs: SimpleQueue[bytes]) -> None:
