@@ -98,13 +98,15 @@ def kills(scratch: Path) -> None:
     torn.write_bytes(content[: len(content) // 2])
     start = time.perf_counter()
     subprocess.run(extraction(mri, scratch / "calm"), capture_output=True)
-    duration, draw, killed = time.perf_counter() - start, random.Random(0), 0
+    per_case, draw, killed = (time.perf_counter() - start) / 12, random.Random(0), 0
     line = extraction(mri, scratch / "killed")
-    for _ in range(10):
-        try:
-            subprocess.run(line, capture_output=True, timeout=draw.uniform(0.03, 0.3) * duration)
-        except subprocess.TimeoutExpired:
-            killed += 1
+    for begun in range(10):  # a random time after each further case has begun, so the kills span the batch
+        with subprocess.Popen(line, stdout=subprocess.DEVNULL) as run:
+            while len(list(scratch.glob("killed/cases/P*"))) < begun and run.poll() is None:
+                time.sleep(0.01)
+            time.sleep(draw.uniform(0, per_case))
+            killed += run.poll() is None
+            run.kill()
     done = len(list(scratch.glob("killed/cases/*/qc.jpg")))
     status = subprocess.run(line, capture_output=True).returncode
     same = len({(scratch / out / "features.csv").read_bytes() for out in ("calm", "killed")}) == 1

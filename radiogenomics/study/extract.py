@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from radiogenomics.core.case import Case, CaseResult
+from radiogenomics.core.compiling import announce_compiling
 from radiogenomics.core.errors import InputError
 from radiogenomics.core.progress import SILENT, Reporter
 from radiogenomics.core.quality import Status
@@ -228,6 +229,7 @@ def _run(jobs: list[Job], settings: Settings, reporter: Reporter) -> Generator[C
         return run_on_cluster(jobs, settings.execution.scheduler, reporter)
     from radiogenomics.study.execution.local import run_locally
 
+    announce_compiling("denoise", reporter)
     return run_locally(jobs, settings.execution.jobs)
 
 

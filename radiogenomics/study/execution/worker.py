@@ -25,6 +25,12 @@ _ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "ITK_GLOBAL_DEFAULT_NUMBER_OF_THREADS"),
     "1",
 )
+# glibc would return every freed volume to the system, and fault the next one in page by page.
+_KEEP_MEMORY = {
+    "MALLOC_MMAP_THRESHOLD_": str(2**25),
+    "MALLOC_TRIM_THRESHOLD_": str(2**30),
+    "MALLOC_TOP_PAD_": str(2**27),
+}
 
 
 class Worker:
@@ -74,7 +80,8 @@ class Worker:
                 raise RuntimeError("The worker is closed.")
             if self._process is None or self._process.poll() is not None:
                 line = [sys.executable, "-P", "-m", "radiogenomics.study.execution.child"]
-                environment = os.environ | _ONE_THREAD | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))}
+                modules = {"PYTHONPATH": os.pathsep.join(map(str, sys.path))}
+                environment = {**_KEEP_MEMORY, **os.environ, **_ONE_THREAD, **modules}
                 pipe = subprocess.PIPE
                 self._process = subprocess.Popen(line, stdin=pipe, stdout=pipe, env=environment)
                 self._replies = SimpleQueue()
