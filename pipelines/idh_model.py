@@ -24,7 +24,8 @@ from radiogenomics.io.tables import read_table, to_numbers, write_table
 AGREEMENT = 0.9
 CAVEAT = (
     "This model mostly tells glioblastoma from lower-grade glioma, by how much of the tumour enhances. "
-    "It learnt from untreated adult gliomas in TCGA, and has had no external validation."
+    "It gets about half of wild-type lower grades and mutant glioblastomas wrong, often confidently. "
+    "It learnt from preoperative scans in TCGA, and has had no external validation."
 )
 # These add nothing to the shares of the whole, and soar when a segmentation finds little of a region.
 UNBOUNDED_RATIOS = ["volume_ET_over_NET", "volume_ET_over_ED", "volume_NET_over_ED", "volume_ED_over_TC"]

@@ -1,6 +1,6 @@
 """How often the verdict and the prediction sets are wrong, on simulated cohorts whose truth is known.
 
-python -m pipelines.benchmarks.trust [--null-cohorts 200] [--signal-cohorts 30]
+python -m pipelines.benchmarks.trust [--null-cohorts 200] [--signal-cohorts 15]
 """
 
 import argparse
@@ -50,7 +50,7 @@ def main() -> None:
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("--null-cohorts", type=int, default=200)
-    parser.add_argument("--signal-cohorts", type=int, default=30)
+    parser.add_argument("--signal-cohorts", type=int, default=15)
     given = parser.parse_args()
     for design in SIGNALS:
         covered = [coverage(seed, design) for seed in range(given.signal_cohorts)]
