@@ -68,7 +68,8 @@ def decode(content: bytes) -> str:
     """Text as editors and spreadsheets save it: UTF-8, UTF-16 with its byte order mark, or Windows-1252."""
     from bs4.dammit import UnicodeDammit
 
-    return UnicodeDammit(content or "", user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+    text = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup if content else ""
+    return text or ""
 
 
 def find_separator(lines: Sequence[str]) -> str:

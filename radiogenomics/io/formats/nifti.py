@@ -24,6 +24,7 @@ FORMS_AGREE_MM = 0.5
 SPARE_BYTES = 64 * limits.MB  # before and after the voxels, for extensions and padding
 _SECONDS = {8: 1.0, 16: 1e-3, 24: 1e-6}  # by NIfTI's code for the unit of time
 _METRES, _MICRONS = 1, 3
+_DAMAGE: tuple[Any, ...] = (BadGzipFile, isal_zlib.error)
 
 
 def read(path: Path, name: str, quality: Quality) -> Stored:
@@ -72,7 +73,7 @@ def _opened(path: Path, name: str) -> Iterator[Any]:
             yield igzip.GzipFile(fileobj=raw) if magic == b"\x1f\x8b" else raw
         except EOFError as error:
             raise InputError(f"{name} is truncated: it ends before its last voxel. Copy it again.") from error
-        except (BadGzipFile, isal_zlib.error) as error:
+        except _DAMAGE as error:
             raise InputError(f"{name} is damaged: it cannot be decompressed. Copy it again.") from error
 
 
