@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -10,7 +11,8 @@ from numba import njit
 from radiogenomics.model.solver import intercept_range, solve
 
 Scoring = Literal["roc_auc", "accuracy", "balanced_accuracy"]
-Referee = Callable[[int, list[int]], float]
+# libsvm's test decision values, given the columns chosen, the candidates, a fold and a candidate's place.
+Referee = Callable[[list[int], np.ndarray, int, int], np.ndarray]
 
 # Mean scores closer than this differ by rounding alone.
 TIE = 1e-12
@@ -46,7 +48,7 @@ def forward_search(
 ) -> tuple[list[int], list[float]]:
     """The columns in the order chosen, and the mean score after each. Ties go to the lowest column.
 
-    `referee(fold, columns)` is asked for a fold's score only where libsvm's error could change the winner.
+    The `referee` is asked about a fold only where libsvm's error could change the winner.
     """
     chosen: list[int] = []
     history: list[float] = []
@@ -57,6 +59,7 @@ def forward_search(
         needed = history[-1] + min_gain - TIE if history and min_gain is not None else -np.inf
         scores = np.ones((2, len(folds), len(remaining)))
         solutions = np.zeros((len(folds), len(chosen) + 2, len(remaining)))
+        tested = [np.zeros((len(fold.test), len(remaining))) for fold in folds]
         alive = np.arange(len(remaining))
         # A candidate is dropped once perfect scores on its other folds could not save it.
         # The hardest folds show that soonest.
@@ -65,15 +68,18 @@ def forward_search(
                 return chosen, history
             fold, columns = folds[index], remaining[alive]
             solution, decisions, error = _try_columns(fold, chosen, columns, starts[index], scoring)
-            solutions[index][:, alive] = solution
+            solutions[index][:, alive], tested[index][:, alive] = solution, decisions
             scores[:, index, alive] = score_range(
                 decisions, fold.test_positive, scoring, error * bool(referee)
             )
             alive = alive[scores[1].mean(axis=0)[alive] >= needed]
-        if referee:
-            _settle_close_calls(scores, alive, [[*chosen, column] for column in remaining.tolist()], referee)
         means = scores[1].mean(axis=0)
         winner = int(np.argmax(means >= means.max() - TIE))
+        if referee and len(alive):
+            winner = _settle_close_calls(
+                folds, scoring, scores, alive, tested, partial(referee, chosen, remaining)
+            )
+            means = scores[1].mean(axis=0)
         if means[winner] < needed:
             break
         chosen.append(int(remaining[winner]))
@@ -138,13 +144,53 @@ def _count_ordered_pairs(
 
 
 def _settle_close_calls(
-    scores: np.ndarray, alive: np.ndarray, column_sets: list[list[int]], referee: Referee
-) -> None:
-    """Make the leader's score exact, until it is still the leader afterwards."""
-    while len(alive):
-        best_case = scores[1].mean(axis=0)[alive]
-        leader = alive[np.argmax(best_case >= best_case.max() - TIE)]
-        doubtful = np.flatnonzero(scores[0, :, leader] != scores[1, :, leader])
+    folds: Sequence[Fold],
+    scoring: Scoring,
+    scores: np.ndarray,
+    alive: np.ndarray,
+    decisions: list[np.ndarray],
+    referee: Callable[[int, int], np.ndarray],
+) -> int:
+    """The candidate that scikit-learn picks, with libsvm's scores where ours are doubtful."""
+    while True:
+        best_case = scores[1].mean(axis=0)
+        leaders = alive[best_case[alive] >= best_case[alive].max() - TIE]
+        if best_case.max() == 1:
+            leaders = leaders[:1]
+        doubtful = np.argwhere(scores[0][:, leaders].T != scores[1][:, leaders].T)
         if not len(doubtful):
-            return
-        scores[:, doubtful[0], leader] = referee(doubtful[0], column_sets[leader])
+            break
+        leader, index = leaders[doubtful[0, 0]], doubtful[0, 1]
+        decisions[index][:, leader] = referee(index, leader)
+        scores[:, index, leader] = rounded_score(
+            decisions[index][:, leader], folds[index].test_positive, scoring
+        )
+    # Scores that are equal as fractions can differ in their last bit, and scikit-learn goes by that.
+    means = [
+        np.mean(
+            [
+                rounded_score(values[:, leader], fold.test_positive, scoring)
+                for fold, values in zip(folds, decisions, strict=True)
+            ]
+        )
+        for leader in leaders
+    ]
+    return int(leaders[np.argmax(means)])
+
+
+def rounded_score(decisions: np.ndarray, positive: np.ndarray, scoring: Scoring) -> float:
+    """scikit-learn's score to the last bit, without its slow checks of the input."""
+    if scoring != "roc_auc":
+        right = (decisions > 0) == positive
+        groups = (
+            [positive == side for side in np.unique(positive)]
+            if scoring == "balanced_accuracy"
+            else [slice(None)]
+        )
+        return float(np.mean([right[group].mean() for group in groups]))
+    rank = np.unique(-decisions, return_inverse=True)[1]
+    curve = np.cumsum([np.bincount(rank, ~positive), np.bincount(rank, positive)], axis=1)
+    corners = np.ones(curve.shape[1], dtype=bool)
+    corners[1:-1] = np.diff(curve, 2).any(axis=0)
+    alarms, hits = np.hstack([np.zeros((2, 1)), curve[:, corners]]) / curve[:, -1:]
+    return float(np.trapezoid(hits, alarms))

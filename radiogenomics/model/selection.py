@@ -14,7 +14,7 @@ from sklearn.utils.class_weight import compute_class_weight
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from radiogenomics.model.search import Fold, forward_search, score_range
+from radiogenomics.model.search import Fold, forward_search
 from radiogenomics.model.search import Scoring as FastScoring
 
 
@@ -108,11 +108,14 @@ class ForwardSelector(SelectorMixin, BaseEstimator):
         if not folds:
             raise ValueError("No fold of cv has samples of two classes on both sides, so none can be scored.")
 
-        def ask_libsvm(index: int, columns: list[int]) -> float:
-            fold, (train, test), values = folds[index], rows[index], X[:, sorted(columns)]
+        def ask_libsvm(chosen: list[int], candidates: np.ndarray, index: int, place: int) -> np.ndarray:
+            fold, (train, test), values = (
+                folds[index],
+                rows[index],
+                X[:, sorted([*chosen, candidates[place]])],
+            )
             svm = SVC(kernel="linear").fit(values[train], fold.train_positive, sample_weight=fold.costs)
-            decisions = (values[test] * svm.coef_).sum(axis=1, keepdims=True) + svm.intercept_
-            return float(score_range(decisions, fold.test_positive, scoring, np.zeros(1))[0, 0])
+            return (values[test] * svm.coef_).sum(axis=1) + svm.intercept_
 
         with config_context(assume_finite=True, skip_parameter_validation=True):
             return forward_search(folds, limit, self.tol, scoring, ask_libsvm)

@@ -1,21 +1,23 @@
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn import metrics
 from sklearn.model_selection import GroupKFold, StratifiedKFold, cross_val_score
 from sklearn.svm import SVC
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from radiogenomics import ComBat, ForwardSelector, SubtypeClassifier
+from radiogenomics.model.search import rounded_score
 
 
 def reference_order(X, y, steps, C=1.0, cv=5, scoring="roc_auc", class_weight="balanced"):
-    """scikit-learn's forward selection, but for its letting rounding break exact ties."""
+    """What SequentialFeatureSelector does, keeping the order."""
     svm, order = SVC(kernel="linear", C=C, class_weight=class_weight), []
     for _ in range(steps):
         scores = {
-            column: round(
-                cross_val_score(svm, X[:, sorted([*order, column])], y, cv=cv, scoring=scoring).mean(), 10
-            )
+            column: cross_val_score(svm, X[:, sorted([*order, column])], y, cv=cv, scoring=scoring).mean()
             for column in range(X.shape[1])
             if column not in order
         }
@@ -52,6 +54,19 @@ def test_it_picks_what_scikit_learn_picks_on_real_features(data):
     X = ((table - table.mean()) / table.std()).dropna().to_numpy()
     y = np.random.default_rng(0).random(len(X)) < 0.3
     assert ForwardSelector(3).fit(X, y).order_.tolist() == reference_order(X, y, 3)
+
+
+@given(seed=st.integers(0, 10**6), rows=st.integers(2, 40), digits=st.sampled_from([0, 1, 9]))
+def test_ties_are_compared_on_scikit_learns_own_rounding(seed, rows, digits):
+    positive, decisions = (
+        np.arange(rows) % 3 == 0,
+        np.random.default_rng(seed).normal(size=rows).round(digits),
+    )
+    assert rounded_score(decisions, positive, "roc_auc") == metrics.roc_auc_score(positive, decisions)
+    for name in ("accuracy", "balanced_accuracy"):
+        assert rounded_score(decisions, positive, name) == getattr(metrics, f"{name}_score")(
+            positive, decisions > 0
+        )
 
 
 def test_it_does_not_scale():
