@@ -7,8 +7,10 @@ import shlex
 import sys
 import tempfile
 from contextlib import chdir
+from pathlib import Path
 
 from pipelines.benchmarks.timing import time_command
+from pipelines.example_study import write_study
 
 # Cases, samples and genes.
 SIZES = {"small": (10, 50, 2000), "large": (30, 500, 5000)}
@@ -35,8 +37,7 @@ def main() -> None:
     rows = {name: f"| `{name}` |" for name in COMMANDS}
     for size in SIZES.values():
         with tempfile.TemporaryDirectory() as folder:
-            # In a process of its own, because a child's peak memory starts at its parent's.
-            time_command(sys.executable, "-m", "pipelines.example_study", folder, *map(str, size))
+            write_study(Path(folder), *size)
             with chdir(folder):
                 for name, line in COMMANDS.items():
                     timing = time_command(sys.executable, "-m", "radiogenomics", *shlex.split(line))

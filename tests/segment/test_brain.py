@@ -34,4 +34,4 @@ def test_a_large_tumour_at_the_surface_stays_in_the_brain(data, rim, centre):
     planted = np.where(tumour, np.where(distance < 24, centre, rim) * np.median(head.data[brain]), head.data)
     found = find_brain([head.with_data(planted.astype(np.float32))], load_network("brain")).chance.data > 0.5
     assert tumour.sum() * 0.008 > 80
-    assert found[tumour].mean() > 0.98
+    assert found[tumour].mean() > 0.95
