@@ -15,7 +15,7 @@ LARGEST_Z = 5.0
 # Gaps that follow the label this surely would teach the model who lacks a scan.
 TELLING_GAPS_P = 0.01
 # These depend on the tumour and not on the scanner, and sites differ in their patients.
-NEVER_HARMONISED = ("volume", "location", "spatial", "dist")
+NEVER_HARMONISED = ("volume", "location", "surgical", "spatial", "dist")
 
 
 @dataclass(frozen=True)

@@ -29,7 +29,12 @@ def why_not_validated(metrics: dict[str, Any]) -> str:
 
 def verdict(metrics: dict[str, Any]) -> list[str]:
     """Chance, the baselines and site, a line each."""
-    return [_on_chance(metrics), *_on_baselines(metrics["baselines"]), *_on_site(metrics)]
+    return [
+        _on_chance(metrics),
+        *_on_baselines(metrics["baselines"]),
+        *_on_accuracy(metrics),
+        *_on_site(metrics),
+    ]
 
 
 def consequence(why_not: str) -> str:
@@ -68,6 +73,14 @@ def _on_baselines(baselines: dict[str, Any]) -> list[str]:
         rival = f"{BASELINE_NAMES[name]} ({figures['balanced_accuracy']:.2f})"
         groups["Better than" if figures["beaten"] else standing].append(rival)
     return [f"{standing}: {'; '.join(rivals)}." for standing, rivals in groups.items() if rivals]
+
+
+def _on_accuracy(metrics: dict[str, Any]) -> list[str]:
+    """With unequal classes, a lead in balanced accuracy can hide more wrong calls in all."""
+    ours, largest = metrics["accuracy"], metrics["baselines"]["largest_class"]
+    if largest["beaten"] and ours < largest["accuracy"]:
+        return [f"Its plain accuracy, {ours:.2f}, is under the largest class's {largest['accuracy']:.2f}."]
+    return []
 
 
 def _on_site(metrics: dict[str, Any]) -> list[str]:
