@@ -85,7 +85,7 @@ def main() -> None:
     regions = np.zeros(lobes.shape, np.uint8)
     for name, mask in masks.items():
         regions[mask] = ATLAS_REGIONS.index(name) + 1
-    # Ventricles, capsules and the space around the brain take the nearest region, so that shares add up to 100%.
+    # Every unlabelled voxel takes the nearest region, so that a tumour's shares add up to 100%.
     regions = regions[
         tuple(ndimage.distance_transform_edt(regions == 0, return_distances=False, return_indices=True))
     ]

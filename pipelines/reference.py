@@ -18,7 +18,7 @@ DOCS = Path(__file__).parents[1] / "docs"
 GENERATED = "<!-- Written by `make docs`. -->"
 
 COMMANDS_INTRODUCTION = """\
-Each command is a thin call of a function of the `radiogenomics` package, which takes the same options as keywords.
+Each command is a thin call of a function of the `radiogenomics` package, with the options as keywords.
 
 | Exit status | Meaning |
 |---|---|
@@ -30,8 +30,9 @@ Each command is a thin call of a function of the `radiogenomics` package, which 
 FUNCTIONS = {"fit": "fit_signature", "discover": "discover_subtypes"}
 
 SETTINGS_INTRODUCTION = """\
-`--config FILE` takes a TOML file with any of these settings. An option on the command line beats the file. Every
-run saves what it used as `run.toml`, which is valid as `--config`. [configs/](../configs) has examples."""
+`--config FILE` takes a TOML file with any of these settings. An option on the command line beats the file.
+Every run saves what it used as `run.toml`, which is valid as `--config`.
+[configs/](../configs) has examples."""
 
 
 def cell(text: str | None) -> str:
@@ -49,7 +50,8 @@ def command_lines(command: Any, words: tuple[str, ...] = ()) -> Iterator[str]:
     for parameter in command.params:
         flags = parameter.opts + parameter.secondary_opts if parameter.param_type_name == "option" else []
         usage = " ".join(filter(None, [" / ".join(flags), parameter.metavar]))
-        yield f"| `{cell(usage)}` | {cell(parameter.help)}{' Required.' * (parameter.required and bool(flags))} |"
+        required = " Required." if parameter.required and flags else ""
+        yield f"| `{cell(usage)}` | {cell(parameter.help)}{required} |"
     yield ""
 
 
@@ -63,7 +65,8 @@ def settings_lines(section: type[Section]) -> Iterator[str]:
             continue
         choices = get_args(field.annotation) if get_origin(field.annotation) is Literal else ()
         listed = f" One of {', '.join(f'`{choice}`' for choice in choices)}." if choices else ""
-        yield f"| `{name}` | {'unset' if default is None else f'`{json.dumps(default)}`'} | {cell(field.description)}{listed} |"
+        shown = "unset" if default is None else f"`{json.dumps(default)}`"
+        yield f"| `{name}` | {shown} | {cell(field.description)}{listed} |"
     yield ""
     for name, inner in sections.items():
         yield from (f"## [{name}]", "", cell(inner.__doc__), "")

@@ -31,9 +31,9 @@ def time_extract(case: Path, out: Path, *options: str) -> Timing:
 def show(name: str, timing: Timing, ours: Timing) -> None:
     steps = {} if name.startswith("ours") else json.loads(timing.output.splitlines()[-1])
     detail = ", ".join(f"{step} {seconds:.1f}" for step, seconds in steps.items())
+    ratio = timing.cpu_s / ours.cpu_s
     print(
-        f"  {name:<32}{timing.cpu_s:7.1f} CPU s {timing.peak_mb:6.0f} MB {timing.cpu_s / ours.cpu_s:6.1f} x  {detail}",
-        flush=True,
+        f"  {name:<24}{timing.cpu_s:7.1f} CPU s {timing.peak_mb:6.0f} MB {ratio:6.1f} x  {detail}", flush=True
     )
 
 

@@ -1,7 +1,8 @@
 """Training patches for the brain network: real brains with tumours, in generated heads.
 
-BraTS scans come stripped, so each is given a skull, scalp, face and neck of random shape and contrast. Having seen
-heads far more varied than real ones, the network learns the brain (as in SynthStrip: Hoopes et al., NeuroImage 2022).
+BraTS scans come stripped, so each is given a skull, scalp, face and neck of random shape and contrast.
+Having seen heads far more varied than real ones, the network learns the brain, as in SynthStrip
+(Hoopes et al., NeuroImage 2022).
 """
 
 import numpy as np

@@ -1,7 +1,8 @@
 """Train the tumour network. Run it again to resume.
 
 python -m pipelines.segmentation.train_tumour BRATS held_out.pt
-python -m pipelines.segmentation.train_tumour BRATS all.pt --all --start held_out.pt --steps 8000 --rate 1.2e-3
+python -m pipelines.segmentation.train_tumour BRATS all.pt --all --start held_out.pt \\
+    --steps 8000 --rate 1.2e-3
 """
 
 import argparse

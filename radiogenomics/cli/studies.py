@@ -49,7 +49,7 @@ def run(
     jobs: options.Jobs = None,
     seed: options.Seed = None,
 ) -> None:
-    """The main job: extract, expression classify and train in one. Give --expression, or --labels and --target."""
+    """The main job: extract, classify and train in one. Give --expression, or --labels and --target."""
     arguments = dict(locals())
     from radiogenomics.cli.terminal import Terminal
     from radiogenomics.study.run import run

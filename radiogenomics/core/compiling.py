@@ -11,7 +11,7 @@ CACHE_VARIABLE = "NUMBA_CACHE_DIR"
 
 
 def choose_cache_folder() -> None:
-    """numba writes beside the source. In a read-only installation, give it a folder that is the user's alone."""
+    """numba writes beside the source. In a read-only installation, give it a folder of the user's own."""
     if os.environ.get(CACHE_VARIABLE) or _is_writable(PACKAGE):
         return
     home = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "radiogenomics"

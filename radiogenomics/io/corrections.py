@@ -9,12 +9,12 @@ SEGMENTATION = "segmentation.nii.gz"
 CORRECTED = "segmentation_corrected"
 ENDINGS = (".nii.gz", ".nii", ".nrrd", ".seg.nrrd")
 
-# RFC 1952: a gzip file has a header of ten bytes, then a comment if this flag is set, and ends in its CRC and size.
+# RFC 1952: gzip has a ten-byte header, then a comment if this flag is set, and ends in its CRC and size.
 _HEADER, _TRAILER, _COMMENT_FLAG = 10, 8, 0x10
 
 
 def write_segmentation(folder: Path, nifti_gz: bytes) -> None:
-    """Write the mask with a gzip comment that quotes its checksum. Saving it from an editor drops the comment.
+    """Write the mask with a gzip comment that quotes its checksum. An editor's save drops the comment.
 
     The mark travels in the file, so neither a crash nor a deleted cache can make an edit look like ours.
     """
@@ -25,7 +25,7 @@ def write_segmentation(folder: Path, nifti_gz: bytes) -> None:
 
 
 def keep_edit(folder: Path) -> None:
-    """Make an edited segmentation.nii.gz the corrected mask. If there is one already, the older is set aside."""
+    """Make an edited segmentation.nii.gz the corrected mask. Of two corrections, the older is set aside."""
     edited, corrected = folder / SEGMENTATION, folder / f"{CORRECTED}.nii.gz"
     if not edited.exists() or (content := edited.read_bytes()).startswith(_mark(content), _HEADER):
         return

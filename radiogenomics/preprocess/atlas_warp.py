@@ -38,7 +38,7 @@ class AtlasWarp:
         return found
 
     def pull(self, atlas_maps: list[LabelMap], grid: Grid) -> list[LabelMap]:
-        """Label maps that share a grid in the atlas's world, on the patient's working grid or a crop of it."""
+        """Label maps that share one grid in the atlas's world, on the working grid or a crop of it."""
         to_map = np.linalg.inv(atlas_maps[0].affine) @ self.matrix @ self.grid.affine
         moved = np.tensordot(np.linalg.inv(self.grid.affine[:3, :3]), self.displacement, 1) + np.indices(
             self.grid.shape
@@ -74,7 +74,7 @@ class AtlasWarp:
 def register_to_atlas(
     images: dict[str, Image], brain: LabelMap, tumour: np.ndarray, template: Image
 ) -> AtlasWarp:
-    """Register a stripped brain to the template, taking no account of the tumour or of what was not scanned."""
+    """Register a stripped brain to the template, ignoring the tumour and what was not scanned."""
     sequence = next(name for name in SEQUENCE_ORDER if name in images)
     image = images[sequence]
     unknown = tumour | (brain.mask() & (image.data <= 0))

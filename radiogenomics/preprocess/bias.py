@@ -27,7 +27,7 @@ def correct_bias(
 ) -> BiasCorrection:
     """Divide out a smooth field fitted on the tissue within `mask`.
 
-    `spans` gives each level's number of spline spans across the image. The default is too stiff to follow a tumour.
+    `spans` is each level's number of spline spans. The default is too stiff to follow a tumour.
     """
     steps = np.maximum(np.round(FIT_SPACING_MM / image.grid.spacing), 1).astype(int)
     lattice = tuple(

@@ -19,10 +19,9 @@ def check_brain(brain: LabelMap, quality: Quality) -> None:
     quality.measures["brain_ml"] = round(volume, 1)
     if volume < SMALLEST_BRAIN_ML:
         raise InputError(f"Only {volume:.0f} ml of brain was found. Check the scans and their voxel sizes.")
-    if not USUAL_BRAIN_ML[0] <= volume <= USUAL_BRAIN_ML[1]:
-        quality.doubts.append(
-            f"the brain measures {volume:.0f} ml, outside the usual {USUAL_BRAIN_ML[0]} to {USUAL_BRAIN_ML[1]}"
-        )
+    low, high = USUAL_BRAIN_ML
+    if not low <= volume <= high:
+        quality.doubts.append(f"the brain measures {volume:.0f} ml, outside the usual {low} to {high}")
 
 
 def check_contrast_agent(images: dict[str, Image], brain: LabelMap, quality: Quality) -> None:

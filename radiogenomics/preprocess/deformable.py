@@ -12,11 +12,11 @@ UPDATE_SIGMA_VOXELS, FIELD_SIGMA_VOXELS = 1.5, 0.65
 
 
 def demons(fixed: Image, moving: Image, weight: Image) -> tuple[np.ndarray, Grid]:
-    """The displacement that takes each point of `fixed` to its match in `moving`, and the grid it is given on.
+    """The displacement that takes each point of `fixed` to its match in `moving`, and its grid.
 
-    The three images share a grid, and the first two a contrast that spans about zero to one. Where the weight
-    is zero the images exert no force, and the field follows its surroundings. Displacements are in millimetres
-    along the grid's axes.
+    The three images share a grid, and the first two a contrast that spans about zero to one. Where the
+    weight is zero the images exert no force, and the field follows its surroundings. Displacements are in
+    millimetres along the grid's axes.
     """
     field, grid = np.zeros((3, *fixed.data.shape), np.float32), fixed.grid
     for spacing, iterations in LEVELS:

@@ -35,7 +35,7 @@ _MOTIONS = _generators()
 
 
 def motion(amounts: np.ndarray, centre: np.ndarray) -> np.ndarray:
-    """The 4 x 4 matrix of the first few motions about a centre. Turns stay exact rotations (Cayley's formula)."""
+    """The matrix of the first few motions about a centre. Turns are exact rotations (Cayley's formula)."""
     small = np.tensordot(amounts, _MOTIONS[: len(amounts)], 1)
     matrix = np.eye(4)
     matrix[:3, :3] = np.linalg.solve(np.eye(3) - small[:, :3] / 2, np.eye(3) + small[:, :3] / 2)
@@ -90,7 +90,7 @@ class Level:
         return fit
 
     def _evaluate(self, matrix: np.ndarray) -> tuple[Fit, np.ndarray, np.ndarray]:
-        """Also each sample's moving bin, and per pair of bins the slope of log p(moving | fixed) / p(moving)."""
+        """The fit, each sample's moving bin, and the slopes of log p(moving | fixed) / p(moving)."""
         values, joint = np.empty(len(self.points)), np.zeros((BINS, BINS))
         _fill_histogram(self.moving, self.to_moving @ matrix, self.points, self.fixed_bins, values, joint)
         inside = joint.sum()
@@ -119,7 +119,7 @@ class Level:
 
 
 def sample_points(region: Image, count: int) -> np.ndarray:
-    """World points scattered over the non-zero voxels: the same ones every time, and off the voxel lattice."""
+    """World points scattered over the non-zero voxels: the same every time, and off the lattice."""
     rng = np.random.default_rng(0)
     voxels = np.argwhere(region.data)
     return transform_points(
@@ -128,7 +128,7 @@ def sample_points(region: Image, count: int) -> np.ndarray:
 
 
 def search(level: Level, target_centre: np.ndarray, freedom: int, *, thorough: bool) -> Fit:
-    """The best of several starts: as the headers have it, and centre on centre, upright or turned by 30 degrees.
+    """The best of several starts: the headers', and centre on centre, upright or turned by 30 degrees.
 
     A thorough search adds random starts, for a scan that covers part of the head or lies at a wide angle.
     """

@@ -19,7 +19,7 @@ class Brain:
 
 
 def find_brain(heads: list[Image], network: Network) -> Brain:
-    """Average the network's view of each sequence. They share a grid of HEAD_SPACING_MM; the first counts double."""
+    """Average the network's view of each sequence, on one grid of HEAD_SPACING_MM. The first counts twice."""
     views = [(heads[0], ()), *((head, (0,)) for head in heads)]
     chances = [network(head_input(head.data), flip)[0] for head, flip in views]
     covered = [head.data > 0 for head, _ in views]

@@ -14,7 +14,7 @@ TRAINING_OUTLINE = 0.62
 
 
 def tumour_input(images: dict[str, Image], brain: np.ndarray) -> np.ndarray:
-    """A channel per sequence, centred on the brain's median and scaled by a spread that a tumour barely moves.
+    """A channel per sequence, centred and scaled by percentiles of the brain, which a tumour barely moves.
 
     Background, a missing sequence and what a scan does not cover are zero.
     """
@@ -29,7 +29,7 @@ def tumour_input(images: dict[str, Image], brain: np.ndarray) -> np.ndarray:
 
 
 def head_input(head: np.ndarray) -> np.ndarray:
-    """One channel of any sequence, scaled by its tissue's brightness and compressed so that fat does not glare."""
+    """Any one sequence, scaled by its tissue's brightness and compressed so that fat does not glare."""
     thinned = head[::2, ::2, ::2]
     return np.log1p(head * np.float32(0.5 / tissue_threshold(thinned)))[None]
 

@@ -15,7 +15,7 @@ class Network:
         self._session = onnxruntime.InferenceSession(onnx_model, options, providers=["CPUExecutionProvider"])
 
     def __call__(self, channels: np.ndarray, flip: tuple[int, ...] = ()) -> np.ndarray:
-        """Each region's probability at each voxel. The network sees the image mirrored along the axes in `flip`."""
+        """Each region's probability at each voxel, from the image mirrored along the axes in `flip`."""
         axes = tuple(axis + 1 for axis in flip)
         padding = [(0, 0)] + [(0, -size % SIZE_MULTIPLE) for size in channels.shape[1:]]
         (folded,) = self._session.run(None, {"images": fold(np.flip(np.pad(channels, padding), axes))})

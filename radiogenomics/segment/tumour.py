@@ -16,7 +16,7 @@ LARGE_BOX_ML = 1800
 MARGIN_MM = 12
 SMALLEST_FOCUS_ML = 0.25
 SMALLEST_TUMOUR_ML = 1.0
-# A separate piece that the network is less sure of than this is more often a white matter lesion than a focus.
+# A separate piece must be this sure, since white matter lesions give fainter ones.
 FOCUS_CHANCE = 0.85
 # Healthy brains give a few faint millilitres. The main piece must be surer than that, or larger.
 MAIN_CHANCE = 0.75

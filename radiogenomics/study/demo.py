@@ -26,7 +26,7 @@ def demo(
     seed: int | None = None,
     reporter: Reporter = SILENT,
 ) -> Run:
-    """Generate phantom patients with planted subtype differences and their expression, and run the real pipeline."""
+    """Generate phantoms with planted subtype differences and their expression, and run the real pipeline."""
     out = Path(out)
     given = resolve_settings(config, seed=seed, execution={"jobs": jobs}).model_dump(exclude_unset=True)
     settings = resolve_settings(Settings.model_validate(QUICK), **given)

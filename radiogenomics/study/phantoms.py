@@ -62,7 +62,7 @@ def make_phantom(
     side: int | None = None,
     skull: bool = False,
 ) -> Phantom:
-    """One patient, in RAS axes. `side` is -1 for a left tumour and 1 for a right one; no subtype, no tumour."""
+    """One patient, in RAS axes. `side` is -1 for left and 1 for right. With no subtype there is no tumour."""
     rng = np.random.default_rng(seed)
     template = load_atlas().template
     grid = template.grid.with_spacing(spacing)

@@ -15,7 +15,7 @@ Arrays = dict[str, np.ndarray]
 
 
 def cached(path: Path, key: str, quality: Quality, compute: Callable[[Quality], Arrays]) -> Arrays:
-    """The arrays stored under this key, computed first if need be. What the stage said is added to `quality`."""
+    """The arrays stored under this key, computed first if need be. The stage's remarks go to `quality`."""
     try:
         with np.load(path) as stored:
             if stored["key"] == key:

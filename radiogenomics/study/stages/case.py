@@ -40,7 +40,7 @@ def cached_result(
 
 
 def process_case(case: Case, folder: Path, settings: Settings, *, synthetic: bool = False) -> CaseResult:
-    """Run the stages that are not cached, and write the case's folder. Raises InputError if the case is unusable."""
+    """Run the stages that are not cached, and write the case's folder. An unusable case raises InputError."""
     from radiogenomics.study.stages.pages import dicom_seg_path
     from radiogenomics.study.stages.pipeline import run_stages
 

@@ -1,4 +1,4 @@
-"""The second stage: the tumour mask, corrected, supplied or found, on the grid of the T1-Gd as it was given."""
+"""The second stage: the tumour mask, corrected, supplied or found, on the T1-Gd's own grid."""
 
 from dataclasses import dataclass
 from typing import Self

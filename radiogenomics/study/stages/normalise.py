@@ -24,7 +24,7 @@ LEAST_BRAIN_SCANNED = 0.85
 def match_intensities(
     prepared: Prepared, labels: LabelMap, settings: PreprocessSettings, quality: Quality
 ) -> dict[str, Image]:
-    """The sequences on the reference scale: zero outside the brain and tumour, NaN where they were not scanned."""
+    """The sequences on the reference scale: zero outside the brain, NaN where they were not scanned."""
     tumour = labels.mask()
     normal, inside = prepared.brain.mask() & ~tumour, prepared.brain.mask() | tumour
     if np.count_nonzero(normal) < 0.3 * np.count_nonzero(inside):

@@ -1,4 +1,4 @@
-"""The first stage: from a case's scans to corrected images on the working grid. It never reads a tumour mask."""
+"""The first stage: from scans to corrected images on the working grid. It never reads a tumour mask."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -120,7 +120,8 @@ def _align(
         quality.measures[f"alignment_{name}"] = round(alignment.score, 3)
         if not alignment.trusted:
             quality.doubts.append(
-                f"{name} may be misaligned with {anchor_name} (score {alignment.score:.2f}, below {LEAST_SHARPNESS})"
+                f"{name} may be misaligned with {anchor_name} "
+                f"(score {alignment.score:.2f}, below {LEAST_SHARPNESS})"
             )
         matrices[name] = alignment.matrix
     return matrices
