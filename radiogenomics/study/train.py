@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from radiogenomics import __version__
+from radiogenomics.core.compiling import announce_compiling
 from radiogenomics.core.progress import SILENT, Reporter
 from radiogenomics.core.settings import Settings
 from radiogenomics.io import layout
@@ -132,6 +133,8 @@ def train(
 
     with locked(out):
         # First, so that the kernels are compiled once and not in every worker.
+        if settings.model.kind == "svm":
+            announce_compiling("solver", reporter)
         fitted = training.experiment.final_model()
         assessment = assess(training, Workers(settings.execution.jobs, reporter))
         trained = _finish(fitted, training, assessment, source, settings, str(join.labels.name))
