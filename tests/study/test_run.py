@@ -40,7 +40,7 @@ def test_too_few_patients_are_refused_before_any_image_is_read(command, data, tm
     arguments = ("--expression", matrix, "--ids", data / "mri/brats_cases.csv", "--out", tmp_path)
     said = command("run", data / "mri/brats", *arguments, status=2)
     assert "6 of 32 join" in said
-    assert "Too few patients" in said
+    assert "are too few" in said
     assert not (tmp_path / "cases").exists()
 
 

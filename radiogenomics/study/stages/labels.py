@@ -17,6 +17,8 @@ from radiogenomics.study.stages.cache import Arrays
 from radiogenomics.study.stages.plan import Plan
 from radiogenomics.study.stages.prepare import Prepared
 
+# Below this, a small finding is one speck among many faint ones, as a healthy brain gives.
+SPECK_CONFIDENCE = 0.5
 WITHOUT_ENHANCEMENT = ("ED", "TC", "WT")
 
 
@@ -65,6 +67,8 @@ def _segment(prepared: Prepared, quality: Quality) -> Tumour:
     found = segment_tumour(images, resample_labels(prepared.brain, grid), load_network("tumour"))
     quality.measures["segmentation_confidence"] = round(found.confidence, 3)
     volume = np.count_nonzero(found.labels.data) * grid.voxel_ml
+    if volume < EVIDENT_TUMOUR_ML and found.confidence < SPECK_CONFIDENCE:
+        found.labels.data[...] = volume = 0
     if 0 < volume < EVIDENT_TUMOUR_ML:
         quality.doubts.append(f"the lesion found is only {volume:.1f} ml, and may be no tumour")
     if volume and found.confidence < LEAST_CONFIDENCE:
