@@ -103,7 +103,8 @@ def _ridge_path(design: np.ndarray, labels: np.ndarray, costs: Iterable[float]) 
 
     model = LogisticRegression(class_weight="balanced", warm_start=True, max_iter=1_000, tol=1e-3)
     for cost in costs:
-        model.set_params(C=cost).fit(design, labels)
+        # Weighing every patient by C is what C does, and scikit-learn 1.10 deprecates the parameter.
+        model.fit(design, labels, sample_weight=np.full(len(labels), cost))
         sides = np.array([-0.5, 0.5]) if len(model.classes_) == 2 else np.ones(len(model.classes_))
         yield LinearScorer(sides[:, None] * model.coef_, sides * model.intercept_)
 
