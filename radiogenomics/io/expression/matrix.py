@@ -95,10 +95,10 @@ def write_matrix(path: Path, values: pd.DataFrame, digits: int) -> None:
     row_format = ",".join([f"%.{digits}g"] * values.shape[1])
     with replacing(path) as partial, partial.open("w", encoding="utf-8", newline="") as out:
         csv.writer(out, lineterminator="\n").writerow(map(escape_cell, [values.index.name, *values.columns]))
-        names = csv.writer(out, lineterminator=",")
+        names = csv.writer(out, lineterminator="")
         for name, row in zip(values.index, values.to_numpy(), strict=True):
             names.writerow([escape_cell(name.replace("\n", " "))])
-            out.write((row_format % tuple(row.tolist())).replace("nan", "") + "\n")
+            out.write(("," + row_format % tuple(row.tolist())).replace("nan", "") + "\n")
 
 
 def matrix_files(path: Path) -> list[Path]:
