@@ -44,6 +44,8 @@ def main() -> None:
     parser.add_argument("--peer-python", type=Path, required=True)
     arguments = parser.parse_args()
 
+    # The peers' first import is not theirs to pay for, as our first compilation is not ours.
+    time_command(arguments.peer_python, "-c", "import pipelines.benchmarks.tuned_peer")
     with tempfile.TemporaryDirectory() as name:
         work = Path(name)
         head = read_wheel_image(

@@ -11,6 +11,7 @@ from radiogenomics.preprocess.separable import smooth
 USUAL_BRAIN_ML = (800, 2200)
 SMALLEST_BRAIN_ML = 100
 LEAST_ENHANCEMENT = -0.15
+LEAST_FLUID_RATIO = 1.05
 ENHANCING = 1.1
 
 
@@ -24,20 +25,31 @@ def check_brain(brain: LabelMap, quality: Quality) -> None:
         quality.doubts.append(f"the brain measures {volume:.0f} ml, outside the usual {low} to {high}")
 
 
-def check_contrast_agent(images: dict[str, Image], brain: LabelMap, quality: Quality) -> None:
+def check_sequences(images: dict[str, Image], brain: LabelMap, quality: Quality) -> None:
+    """Notice a T1 and T1-Gd, or a T2 and FLAIR, that have been given each other's names."""
+    thinned = (slice(None, None, 2),) * 3
+    deep = smooth(brain.data[thinned].astype(np.float32), 2 / brain.grid.spacing) > 0.95
+    samples = np.array([image.data[thinned][deep] for image in images.values()])
+    samples = samples[:, (samples > 0).all(axis=0)]
+    if samples.shape[1] < 1000:
+        return
+    values = dict(zip(images, samples / np.median(samples, axis=1, keepdims=True), strict=True))
+    if {"T1", "T1Gd"} <= values.keys():
+        _check_enhancement(values["T1"], values["T1Gd"], quality)
+    if {"T2", "FLAIR"} < values.keys():
+        plain = values["T1" if "T1" in values else "T1Gd"]
+        fluid = plain <= np.percentile(plain, 3)
+        ratio = float(np.median(values["T2"][fluid] / values["FLAIR"][fluid]))
+        quality.measures["fluid_T2_over_FLAIR"] = round(ratio, 2)
+        if ratio < LEAST_FLUID_RATIO:
+            quality.doubts.append("fluid is no brighter on T2 than on FLAIR, so the two may be mixed up")
+
+
+def _check_enhancement(plain: np.ndarray, enhanced: np.ndarray, quality: Quality) -> None:
     """Vessels and tumour give the T1-Gd a tail of bright voxels that the T1 lacks.
 
     The score is the difference of the two tails over their sum: from 1 down to -1 for swapped scans.
     """
-    if not {"T1", "T1Gd"} <= images.keys():
-        return
-    thinned = (slice(None, None, 2),) * 3
-    deep = smooth(brain.data[thinned].astype(np.float32), 2 / brain.grid.spacing) > 0.95
-    plain, enhanced = (images[name].data[thinned][deep] for name in ("T1", "T1Gd"))
-    both = (plain > 0) & (enhanced > 0)
-    if np.count_nonzero(both) < 1000:
-        return
-    plain, enhanced = (values[both] / np.median(values[both]) for values in (plain, enhanced))
     if np.abs(enhanced - plain).mean() < 1e-4:
         quality.doubts.append("T1 and T1Gd are the same scan")
         return

@@ -7,6 +7,7 @@ from radiogenomics.core.image import Image, bounding_box
 from radiogenomics.preprocess.separable import coarsen
 
 MARGIN_MM = 6.0
+ORIGIN_STEP_MM = 1 / 256
 # Negative values this deep, against the brightest tissue, are a standardised scan's. Others are ringing.
 STANDARDISED_DEPTH = 0.08
 LARGEST_BRAIN_ML = 2300.0
@@ -34,7 +35,10 @@ def clean(image: Image, name: str) -> Image:
     if lower < -STANDARDISED_DEPTH * high:
         data = np.maximum(data - np.float32(low), np.float32((high - low) * 1e-4))
     data = np.where(content & (data > 0), data, np.float32(0))
-    return cropped.with_data(data).canonical()
+    cleaned = cropped.with_data(data).canonical()
+    # Each axis order rounds the header's origin its own way, and registration would amplify the difference.
+    cleaned.affine[:3, 3] = np.round(cleaned.affine[:3, 3] / ORIGIN_STEP_MM) * ORIGIN_STEP_MM
+    return cleaned
 
 
 def tissue_threshold(data: np.ndarray) -> float:

@@ -11,7 +11,7 @@ from radiogenomics.core.image import Grid, Image, LabelMap, bounding_box
 from radiogenomics.core.quality import Quality
 from radiogenomics.core.settings.imaging import PreprocessSettings
 from radiogenomics.io.images import read_image
-from radiogenomics.preprocess.checks import check_brain, check_contrast_agent
+from radiogenomics.preprocess.checks import check_brain, check_sequences
 from radiogenomics.preprocess.coregister import LEAST_SHARPNESS, coregister, existing_alignment
 from radiogenomics.preprocess.correct import correct_scan
 from radiogenomics.preprocess.foreground import MARGIN_MM, clean, is_stripped
@@ -104,7 +104,7 @@ def prepare(case: Case, settings: PreprocessSettings, quality: Quality) -> Prepa
                 f"{case.scans[name].name} covers only {coverage:.0%} of the brain, or is not of this head."
             )
         images[name] = image.with_data(image.data * kept)
-    check_contrast_agent(images, brain, quality)
+    check_sequences(images, brain, quality)
     return Prepared(images, brain, given_grids, to_scans)
 
 

@@ -125,3 +125,11 @@ def test_a_head_is_stripped_and_no_output_keeps_its_scalp(tmp_path):
     found = read_labels(tmp_path / "out/brain_mask.nii.gz").mask()
     assert dice(found, brain.images["T1"].data > 0) > 0.95
     assert not SimpleITK.GetArrayFromImage(SimpleITK.ReadImage(tmp_path / "out/T1.nii.gz")).T[~found].any()
+
+
+@pytest.mark.parametrize(("first", "second"), [("T1", "T1Gd"), ("T2", "FLAIR")])
+def test_scans_with_each_others_names_are_marked_for_review(phantom, tmp_path, first, second):
+    scans = phantom.images | {first: phantom.images[second], second: phantom.images[first]}
+    result = process_case(case_of(Phantom(scans, phantom.labels), tmp_path), tmp_path / "out", COARSE)
+    assert result.status == "review"
+    assert all(word in result.quality.doubts[0] for word in (first, second, "may be"))
