@@ -66,9 +66,10 @@ def _segment(prepared: Prepared, quality: Quality) -> Tumour:
     images = {name: resample(image, grid) for name, image in prepared.images.items()}
     found = segment_tumour(images, resample_labels(prepared.brain, grid), load_network("tumour"))
     quality.measures["segmentation_confidence"] = round(found.confidence, 3)
-    volume = np.count_nonzero(found.labels.data) * grid.voxel_ml
+    volume = int(np.count_nonzero(found.labels.data)) * grid.voxel_ml
     if volume < EVIDENT_TUMOUR_ML and found.confidence < SPECK_CONFIDENCE:
-        found.labels.data[...] = volume = 0
+        found.labels.data.fill(0)
+        volume = 0.0
     if 0 < volume < EVIDENT_TUMOUR_ML:
         quality.doubts.append(f"the lesion found is only {volume:.1f} ml, and may be no tumour")
     if volume and found.confidence < LEAST_CONFIDENCE:
