@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import torch
 from torch import nn
+from torch.optim import Optimizer
 
 from radiogenomics.io.atomic import replacing
 from radiogenomics.segment.inputs import fold
@@ -22,10 +23,14 @@ WARM_UP_STEPS = 150
 CHECKPOINT_STEPS = 200
 
 
-def fit(network: nn.Module, draw: Sampler, checkpoint: Path, steps: int, rate: float, seed: int) -> None:
+def fit(
+    network: nn.Module, optimiser: Optimizer, draw: Sampler, checkpoint: Path, steps: int, seed: int
+) -> None:
+    """The optimiser's learning rate is the peak, between a warm-up and a cosine decay."""
     network.to(memory_format=torch.channels_last_3d)
-    optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.05, fused=True)
-    first = 0
+    rate, first = optimiser.param_groups[0]["lr"], 0
+    # Emulated bfloat16 is far slower than float32.
+    halved = any(map(torch.cpu.get_capabilities().get, ("avx512_bf16", "amx_bf16", "bf16")))
     if checkpoint.exists():
         state = torch.load(checkpoint, weights_only=True)
         network.load_state_dict(state["network"])
@@ -39,8 +44,8 @@ def fit(network: nn.Module, draw: Sampler, checkpoint: Path, steps: int, rate: f
         decay = (1 + math.cos(math.pi * step / steps)) / 2
         optimiser.param_groups[0]["lr"] = rate * min((step + 1) / WARM_UP_STEPS, 0.01 + decay)
         images, targets, known = zip(*draw(np.random.default_rng([seed, step]), last), strict=True)
-        with torch.autocast("cpu", torch.bfloat16):
-            logits = network(_batch(images).bfloat16())
+        with torch.autocast("cpu", torch.bfloat16, enabled=halved):
+            logits = network(_batch(images))
         loss = _loss(logits.float(), _batch(targets).float(), torch.from_numpy(np.stack(known)).float())
         optimiser.zero_grad()
         loss.backward()

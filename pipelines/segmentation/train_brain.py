@@ -41,7 +41,9 @@ def main() -> None:
     training, held_out = split(arguments.brats)
     sources = [Source(load_patient(folder), heads) for folder in training + held_out]
     torch.manual_seed(0)
-    fit(brain_network(), partial(draw_batch, sources), arguments.checkpoint, arguments.steps, 3e-3, seed=0)
+    network = brain_network()
+    optimiser = torch.optim.AdamW(network.parameters(), 3e-3, weight_decay=0.05)
+    fit(network, optimiser, partial(draw_batch, sources), arguments.checkpoint, arguments.steps, seed=0)
 
 
 if __name__ == "__main__":

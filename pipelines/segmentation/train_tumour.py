@@ -10,6 +10,7 @@ from functools import partial
 from pathlib import Path
 
 import torch
+from pytorch_optimizer import SOAP
 
 from pipelines.segmentation.fitting import fit, load_weights
 from pipelines.segmentation.patients import load_patient, split
@@ -18,7 +19,7 @@ from pipelines.segmentation.unet import UNet
 
 
 def tumour_network() -> UNet:
-    return UNet(images=4, regions=3, widths=(32, 64, 96, 128))
+    return UNet(images=4, regions=3, widths=(24, 48, 80, 112))
 
 
 def main() -> None:
@@ -27,24 +28,28 @@ def main() -> None:
     parser.add_argument("checkpoint", type=Path)
     parser.add_argument("--all", action="store_true", help="train on the held-out patients too")
     parser.add_argument("--start", type=Path, help="checkpoint whose weights to start from")
-    parser.add_argument("--steps", type=int, default=10000)
-    parser.add_argument("--rate", type=float, default=2e-3)
+    parser.add_argument("--steps", type=int, default=6000)
+    parser.add_argument("--rate", type=float, default=1e-2)
     arguments = parser.parse_args()
 
     torch.manual_seed(0)
     network = tumour_network()
+    torch.nn.init.constant_(network.head[1].bias, -3.5)  # few voxels are tumour
     if arguments.start:
         load_weights(network, arguments.start)
     training, held_out = split(arguments.brats)
     sources = [Source(load_patient(folder)) for folder in training + held_out * arguments.all]
-    fit(
-        network,
-        partial(draw_batch, sources),
-        arguments.checkpoint,
-        arguments.steps,
+    # Folded voxels are so correlated that AdamW needs several times the steps (Vyas et al., ICLR 2025).
+    optimiser = SOAP(
+        network.parameters(),
         arguments.rate,
-        int(arguments.all),
+        betas=(0.93, 0.97),
+        weight_decay=0.05,
+        merge_dims=True,
+        max_precondition_dim=128,
     )
+    draw = partial(draw_batch, sources)
+    fit(network, optimiser, draw, arguments.checkpoint, arguments.steps, seed=int(arguments.all))
 
 
 if __name__ == "__main__":

@@ -54,7 +54,7 @@ class Source:
 
 
 def draw_batch(sources: list[Source], rng: np.random.Generator, large: bool) -> list[Example]:
-    shape = (96, 96, 96) if large else tuple(rng.permutation([96, 80, 48]).tolist())
+    shape = tuple(rng.permutation([96, 80, 80] if large else [80, 64, 48]).tolist())
     return [
         _draw(sources, rng, shape, on_tumour=n == 0 or rng.random() < 0.62) for n in range(2 if large else 3)
     ]
