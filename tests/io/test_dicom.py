@@ -1,4 +1,8 @@
+import gzip
+from pathlib import Path
+
 import highdicom
+import nibabel
 import numpy as np
 import pytest
 from pydicom.sr.codedict import codes
@@ -7,7 +11,7 @@ from scipy.spatial.transform import Rotation
 
 from pipelines.benchmarks.dicom_export import PROTOCOLS, dicom_series, dicom_study, uid, write_shuffled
 from radiogenomics import InputError, Settings
-from radiogenomics.core.image import Image, LabelMap
+from radiogenomics.core.image import Grid, Image, LabelMap
 from radiogenomics.core.quality import Quality
 from radiogenomics.io.discovery import find_cases
 from radiogenomics.io.images import read_image, read_series, write_volume
@@ -51,6 +55,38 @@ def test_every_voxel_of_a_shuffled_series_lands_in_its_place(tmp_path, image):
     read = read_image(case.scans["T2"], quality := Quality())
     assert read.data.size == image.data.size and quality == Quality()
     np.testing.assert_allclose(read.data, expected(read), atol=0.6)
+
+
+def in_one_file(image, number, **fields):
+    slices = dicom_series(image, number, **fields)
+    whole = highdicom.legacy.LegacyConvertedEnhancedMRImage(slices, uid(number), number, uid(number, 1), 1)
+    whole.SeriesDescription = fields["SeriesDescription"]
+    return whole
+
+
+@pytest.mark.parametrize("named", [True, False])
+def test_a_study_of_multiframe_files_is_told_apart_by_name_or_by_timing(tmp_path, named):
+    image = Image(np.zeros((10, 8, 24), np.float32), IMAGE.affine)
+    image, hidden = image.with_data(expected(image)), {} if named else {"SeriesDescription": "series"}
+    files = [in_one_file(image, n, **fields | hidden) for n, fields in enumerate(PROTOCOLS.values(), 2)]
+    (case,) = cases_of(tmp_path, files)
+    assert chosen(case) == {"T1": 2, "T1Gd": 3, "T2": 4, "FLAIR": 5}
+    read = read_image(case.scans["T2"], Quality())
+    assert read.data.size == image.data.size
+    np.testing.assert_allclose(read.data, expected(read), atol=0.6)
+
+
+@pytest.mark.filterwarnings("ignore:The DICOM readers")
+def test_a_philips_enhanced_file_is_a_t1_where_nibabel_places_it(tmp_path):
+    from nibabel.nicom.dicomwrappers import wrapper_from_file
+
+    packed = Path(nibabel.__file__).parent / "nicom/tests/data/philips_mprage.dcm.gz"
+    (tmp_path / "IM1").write_bytes(gzip.decompress(packed.read_bytes()))
+    (case,) = cases_of(tmp_path)
+    theirs = wrapper_from_file(tmp_path / "IM1")
+    corners = Grid(theirs.image_shape, np.diag([-1, -1, 1, 1]) @ theirs.affine).corners
+    ours = read_image(case.scans["T1"], Quality()).grid.corners
+    assert np.linalg.norm(corners[:, None] - ours, axis=2).min(axis=1).max() < 0.01
 
 
 @pytest.mark.parametrize("flip", [1, -1])

@@ -45,10 +45,9 @@ def _convert(scan: Scan, headers: list[Header], quality: Quality) -> Stored:
         run = subprocess.run([dcm2niix.bin, *_OPTIONS, "-o", "out", "in"], cwd=scratch, capture_output=True)
         volumes = [path for path in target.glob("*.nii") if not any(m in path.name for m in ("_Eq", "_Tilt"))]
         if run.returncode or not volumes:
+            # If the cause was a full disk, this write raises that error.
+            (target / "probe").write_bytes(bytes(sum(path.stat().st_size for path in scan.paths)))
             # Its messages name the patient's files, so they stay out of the reason.
-            (target / "probe").write_bytes(
-                bytes(sum(path.stat().st_size for path in scan.paths))
-            )  # disk full?
             raise InputError(f"{scan.name} cannot be converted: a file is truncated or its encoding unknown.")
         largest = max(sorted(volumes), key=lambda path: path.stat().st_size)
         stored = nifti.read(largest, scan.name, quality)

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import pairwise
 from pathlib import Path
@@ -12,6 +12,8 @@ from typing import Any
 
 from pydicom.datadict import tag_for_keyword
 from pydicom.filereader import read_partial
+
+from radiogenomics.io.formats.dicom_frames import read_frame_fields
 
 _KEYWORDS = (
     *("ImageType", "SOPInstanceUID", "StudyDate", "SeriesDate", "AccessionNumber", "Modality"),
@@ -62,6 +64,7 @@ class Header:
     voxel_mm: tuple[float, ...]
     orientation: tuple[float, ...]
     position: tuple[float, ...]
+    slices: int = 1  # the places among its frames; one if they form no stack
 
     @property
     def height(self) -> float:
@@ -81,7 +84,10 @@ def read_dicom_header(path: Path) -> Header | None:
         stream.seek(0)
         try:
             dataset = read_partial(stream, _past_last_tag, force=True, specific_tags=list(_TAGS.values()))
-            return _header(path, dataset)
+            header = _header(path, dataset)
+            if header and header.frames > 1 and header.modality == "MR":
+                return replace(header, **read_frame_fields(path))
+            return header
         except Exception:  # pydicom has no one exception for damaged files
             return None
 

@@ -50,13 +50,11 @@ class DicomSeries:
 
     @cached_property
     def slices(self) -> int:
-        return max(len(self.positions), self.first.frames)
+        return max(len(self.positions), self.first.slices)
 
     @property
     def volumes(self) -> float:
-        if self.first.frames > 1:  # a single file may hold them all
-            return len(self.headers) if len(self.headers) > 1 else self.first.frames / FEWEST_SLICES
-        return len(self.headers) / len(self.positions)
+        return sum(header.frames for header in self.headers) / self.slices
 
     @cached_property
     def said(self) -> set[str]:
@@ -130,7 +128,8 @@ class DicomSeries:
         return Candidate(role, scan, rank, quality)
 
     def _covers_the_brain(self) -> bool:
-        return self.first.frames > 1 or self.positions[-1] - self.positions[0] >= 90
+        stacked = self.first.slices * max(self.first.voxel_mm[2:], default=0)
+        return max(stacked, self.positions[-1] - self.positions[0]) >= 90
 
     def _latest_per_slice(self) -> list[Header]:
         slices: list[Header] = []
