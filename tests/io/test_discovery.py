@@ -65,6 +65,32 @@ def test_one_folder_may_hold_many_cases(tmp_path, pattern):
     assert {name: paths(case) for name, case in found(tmp_path).items()} == expected
 
 
+@pytest.mark.parametrize(
+    ("names", "expected"),
+    [
+        ("P00_flair P01_t1 P01_t2 P01_flair", {"P00": "P00", "P01": "P01 P01 P01"}),
+        ("P01_t1 P01_t2 P02_flair", {"P01": "P01 P01", "P02": "P02"}),
+        ("P01_t1 P01_t2 P02_seg", {"P01": "P01 P01"}),
+        ("P01_t1ce P02_t1ce", {"P01": "P01", "P02": "P02"}),
+        ("anna_flair bert_t1 bert_t2 bert_flair", {"all": "bert bert bert"}),
+        ("3_t1 3_t1_seg 5_t2 7_flair", {"all": "3 5 7 3"}),
+    ],
+)
+def test_two_patients_in_one_folder_never_share_a_case(tmp_path, names, expected):
+    touch(tmp_path, "all/{}.nii.gz", names)
+    owners = {
+        name: " ".join(scan.paths[0].name.split("_")[0] for scan in case.inputs.values())
+        for name, case in found(tmp_path / "all").items()
+    }
+    assert owners == expected
+
+
+def test_a_scan_named_unlike_the_others_is_doubted(tmp_path):
+    touch(tmp_path, "a/{}.nii.gz", "anna_flair bert_t1 bert_t1ce bert_t2")
+    [doubt] = found(tmp_path)["a"].quality.doubts
+    assert "FLAIR is named unlike" in doubt
+
+
 def test_masks_in_a_folder_of_their_own_find_their_cases(tmp_path):
     for name in ("P01", "P02"):
         touch(tmp_path, f"scans/{name}/{{}}.nii.gz", "t1 t1ce t2 flair")

@@ -32,9 +32,8 @@ def walk(root: Path, unused: Unused) -> Iterator[Path]:
             if entry.name.startswith(".") or entry.name.lower() in _CLUTTER:
                 continue
             if not entry.is_dir():
-                if (
-                    entry.is_file() or entry.is_symlink()
-                ):  # a broken link must fail its case; a pipe would hang
+                # A broken link must fail its case; a pipe would hang.
+                if entry.is_file() or entry.is_symlink():
                     yield folder / entry.name
             elif not (entry.name == "sourcedata" and "dataset_description.json" in names):
                 pending.append((folder / entry.name, (*above, real)))

@@ -100,9 +100,8 @@ class _Resolver:
             text, part = text.rsplit("#", 1)
             path = self._path(text)
         if not os.path.lexists(path):
-            if role in (*SEQUENCES, MASK) or not re.fullmatch(
-                r"[\d.]+", text
-            ):  # a measured value, not a path
+            is_measured_value = role not in (*SEQUENCES, MASK) and re.fullmatch(r"[\d.]+", text)
+            if not is_measured_value:
                 name = harmless_name(path.name, [draft.case_id])
                 draft.failure = f"the manifest's {role}, {name}, does not exist (paths are relative to it)"
         elif image_stem(path) is not None and not path.is_dir():

@@ -1,6 +1,7 @@
 """Image files that their names and folders sort into cases."""
 
 import json
+import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
@@ -8,6 +9,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from radiogenomics.core.cells import possible_dates
+from radiogenomics.core.quality import Quality
 from radiogenomics.core.regions import SEQUENCES
 from radiogenomics.io.sources import collections
 from radiogenomics.io.sources.choice import Candidate, Draft
@@ -37,7 +39,7 @@ def find_named(root: Path, images: Iterable[Path], present: set[Path], unused: U
     for folder, paths in by_folder.items():
         for named in _read_folder(folder, paths, root, present, unused):
             homes[named.folder].append(named)
-    drafts = [draft for folder, files in homes.items() for draft in _split_folder(folder, files)]
+    drafts = [draft for folder, files in homes.items() for draft in _split_folder(folder, files, root)]
     drafts = _merge_upenn(drafts)
     _name_cases([draft for draft in drafts if draft.sequences], root)
     for draft in drafts:
@@ -105,18 +107,45 @@ def _read_folder(
     return files
 
 
-def _split_folder(folder: Path, files: list[_Named]) -> list[Draft]:
+def _split_folder(folder: Path, files: list[_Named], root: Path) -> list[Draft]:
     by_identity = defaultdict(list)
     for file in files:
         by_identity[file.identity].append(file.candidate)
-    roles = [{candidate.role for candidate in group} for name, group in by_identity.items() if name]
-    without_sequences = not any(found & set(SEQUENCES) for found in roles) and "" not in by_identity
-    if sum(len(found) > 1 or without_sequences for found in roles) > 1:
+    roles = {name: {candidate.role for candidate in group} for name, group in by_identity.items()}
+    if _are_several_cases(roles, at_root=folder == root):
         return [Draft(name or folder.name, group) for name, group in by_identity.items()]
-    draft = Draft(folder.name, [file.candidate for file in files], folder=folder)
+    main = next((name for name, found in roles.items() if name and _is_study(found)), "")
+    draft = Draft(folder.name, [_beside(main, file) for file in files], folder=folder)
     if not draft.sequences:
         draft.aliases = list(by_identity)  # to find the case that these masks or maps belong to
     return [draft]
+
+
+def _are_several_cases(roles: dict[str, set[str]], *, at_root: bool) -> bool:
+    """Whether the ids in a folder's file names are patients'. They may be series' numbers instead."""
+    named = {name: found for name, found in roles.items() if name}
+    everything = set().union(*roles.values())
+    if "" not in roles and len(named) > 1:
+        one_sequence_each = len(everything) == 1 and (at_root or len(named) > 2)
+        if one_sequence_each or everything.isdisjoint(SEQUENCES):
+            return True
+    patterns = {name: re.sub(r"\d+", "0", name) for name in named}
+    uses = Counter(patterns.values())
+    numbered_alike = any(uses[patterns[name]] > 1 and _is_study(found) for name, found in named.items())
+    return numbered_alike or sum(len(found) > 1 for found in named.values()) > 1
+
+
+def _is_study(roles: set[str]) -> bool:
+    return len(roles.intersection(SEQUENCES)) > 1
+
+
+def _beside(main: str, file: _Named) -> Candidate:
+    """A scan named unlike the folder's others is a last resort, as it may be another patient's."""
+    candidate = file.candidate
+    if candidate.role not in SEQUENCES or not file.identity or main.casefold() in file.identity.casefold():
+        return candidate
+    doubt = f"the {candidate.role} is named unlike the other scans, and may be another patient's"
+    return replace(candidate, rank=(math.inf, *candidate.rank), quality=Quality(doubts=[doubt]))
 
 
 def _merge_upenn(drafts: list[Draft]) -> list[Draft]:

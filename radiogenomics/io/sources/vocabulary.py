@@ -4,14 +4,19 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
+from radiogenomics.core.regions import MAPS
+
 MASK = "mask"
 
 # Each meaning, and the tokens that carry it.
 _TOKENS = {
-    "T1": "mprage mpr spgr fspgr bravo",
+    "T1": "t1 mprage mpr spgr fspgr bravo",
+    "T2": "t2",
     "FLAIR": "flair flr fl tirm darkfluid",
-    "post": "post c ce gd gad gado gadolinium km contrast postcontrast postgad postgd",
-    "pre": "pre precontrast pregad native nativ wo without non noncontrast nocontrast",
+    "post": "post c ce gd gad gado gadolinium gadolinio km mdc con contrast contraste enhanced postcon "
+    "postcontrast postgad postgd dotarem gadovist gadavist magnevist multihance omniscan prohance",
+    "pre": "pre precon precontrast pregad unenhanced native nativ wo without non noncontrast nocontrast",
+    "gradient": "gre ffe fl2d fl3d",
     "mask": "seg segm segs segmentation segmentations dseg mask masks label labels labelmap roi truth gt "
     "groundtruth glistrboost annotation",
     "tumour": "tumor tumour lesion glioma gtv ot tumormask tumourmask tumorseg",
@@ -37,12 +42,19 @@ _TOKENS = {
 }
 _MEANING = {token: meaning for meaning, tokens in _TOKENS.items() for token in tokens.split()}
 _WEIGHTED = re.compile(
-    r"(?:[se]|[23]d|ax|sag|cor|(?P<before>ce?|gd|post|pre))?(?P<kind>t[12])(?:wi?)?(?P<after>[a-z]*)"
+    r"(?:[se]|[23]d|ax|axial|sag|cor|(?P<before>ce?|gd|post|pre))?"
+    r"(?P<kind>t[12]|flair|mprage)(?:wi?)?(?P<after>[a-z]*)"
 )
 _AFTER = {"": "plain", "n": "pre", "f": "FLAIR", "s": "other"}
-_MAPS = ("FA", "MD", "ADC", "TR", "AD", "RD", "rCBV", "PH", "PSR")
-_TOKEN = re.compile(r"\+\s*c(?![a-z])|(?<![a-z])w/o|t2\*|[^\W_]+", re.IGNORECASE)
-_SIGNS = {"w/o": "wo", "t2*": "t2star"}
+# What several words or a sign say together, and the token that says the same.
+_PHRASES = {
+    r"\+\s*cm?": "c",
+    r"w/o|\s-c|c-(?=\s|$)|(no|ohne|sans|sin|senza|zonder)[\W_]*(contrast\w?|km|mdc|gd|gado?)": "pre",
+    r"t2\*": "t2star",
+    r"dark[\W_]fluid": "flair",
+    r"mp-rage": "mprage",
+}
+_TOKEN = re.compile(rf"(?:{'|'.join(_PHRASES)})(?![a-z])|[^\W_]+", re.IGNORECASE)
 
 
 def tokens(text: str) -> list[re.Match[str]]:
@@ -53,13 +65,13 @@ def tokens(text: str) -> list[re.Match[str]]:
 def meanings(token: str) -> frozenset[str]:
     """Empty for a token that says nothing known, such as part of an id."""
     token = token.lower()
-    token = _SIGNS.get(token, token.lstrip("+ "))
+    token = next((word for phrase, word in _PHRASES.items() if re.fullmatch(phrase, token)), token)
     if token in _MEANING:
         return frozenset([_MEANING[token]])
     match = _WEIGHTED.fullmatch(token)
     if not match or not (after := _AFTER.get(match["after"]) or _MEANING.get(match["after"])):
         return frozenset()
-    return frozenset([match["kind"].upper(), after, _MEANING.get(match["before"], "plain")])
+    return frozenset([_MEANING[match["kind"]], after, _MEANING.get(match["before"], "plain")])
 
 
 def words(text: str) -> set[str]:
@@ -69,13 +81,13 @@ def words(text: str) -> set[str]:
 def role_of(said: set[str], *, maps: bool = True) -> str | None:
     """The sequence, map or series that these meanings name, or MASK."""
     anatomy = said & {"T1", "T2", "FLAIR"}
-    if "other" in said:
+    if "other" in said or (anatomy == {"T2"} and "gradient" in said):  # that is a T2*
         return None
     if "mask" in said or ("tumour" in said and not anatomy):
         return MASK if "tumour" in said or not said & {"brain", "tissue"} else None
     if "tissue" in said and not anatomy:
         return None
-    if maps and (named := [name for name in _MAPS if name in said]) and not anatomy:
+    if maps and (named := [name for name in MAPS if name in said]) and not anatomy:
         return named[0]
     if "T1" in said and "T2" not in said:  # a T1 FLAIR is T1-weighted
         return "T1Gd" if "post" in said and "pre" not in said else "T1"
@@ -99,7 +111,7 @@ def split_name(stem: str) -> tuple[str, set[str]]:
         if said & {"other", "tissue"} or role_of(said):
             # Contrast may be noted anywhere: t1_fl3d_tra_post.
             return identity, said | (words(stem) & {"post", "pre"} if rest != stem[last.end() :] else set())
-    return stem, words(stem) - set(_MAPS) | words(stem) & {"ADC", "rCBV"}
+    return stem, words(stem) - set(MAPS) | words(stem) & {"ADC", "rCBV"}
 
 
 def harmless_name(name: str, public: Iterable[str]) -> str:
