@@ -1,11 +1,11 @@
 """The expression and survival commands."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from typer import Argument, Option, Typer
 
-import radiogenomics
+from radiogenomics.cli.calls import call
 from radiogenomics.cli.expression_options import (
     AssumeMixed,
     Classes,
@@ -30,18 +30,10 @@ from radiogenomics.cli.options import (
     Seed,
     Target,
 )
-from radiogenomics.cli.terminal import Terminal
 
 app = Typer()
 expression = Typer(no_args_is_help=True, help="Find, fit and call subtypes from gene expression.")
 app.add_typer(expression, name="expression")
-
-
-def _call(function: str, arguments: dict[str, Any]) -> None:
-    """Each command's parameters are its public function's, by name."""
-    terminal = Terminal()
-    getattr(radiogenomics, function)(**arguments, reporter=terminal)
-    terminal.say(f"Report: {arguments['out'] / 'report.html'}")
 
 
 @expression.command()
@@ -61,7 +53,7 @@ def classify(
     seed: Seed = None,
 ) -> None:
     """Call each sample's subtype. Writes subtypes.csv."""
-    _call("classify_expression", locals())
+    call("classify_expression", locals())
 
 
 @expression.command()
@@ -101,7 +93,7 @@ def fit(
     seed: Seed = None,
 ) -> None:
     """Train and cross-validate a signature. Writes signature.zip."""
-    _call("fit_signature", locals())
+    call("fit_signature", locals())
 
 
 @expression.command()
@@ -136,7 +128,7 @@ def discover(
     seed: Seed = None,
 ) -> None:
     """Find subtypes by consensus clustering. Writes clusters.csv."""
-    _call("discover_subtypes", locals())
+    call("discover_subtypes", locals())
 
 
 @expression.command()
@@ -158,7 +150,7 @@ def compare(
     seed: Seed = None,
 ) -> None:
     """Find genes that differ between classes, by SAM. Writes genes.csv."""
-    _call("compare_expression", locals())
+    call("compare_expression", locals())
 
 
 @expression.command()
@@ -186,7 +178,7 @@ def enrich(
     seed: Seed = None,
 ) -> None:
     """Score gene sets between classes (GSEA) or in each sample (ssGSEA). Writes gsea.csv or ssgsea.csv."""
-    _call("enrich_expression", locals())
+    call("enrich_expression", locals())
 
 
 @expression.command()
@@ -202,7 +194,7 @@ def harmonize(
     seed: Seed = None,
 ) -> None:
     """Join cohorts from different platforms. Writes harmonized.csv."""
-    _call("harmonize_expression", locals())
+    call("harmonize_expression", locals())
 
 
 @app.command()
@@ -233,4 +225,4 @@ def survival(
     seed: Seed = None,
 ) -> None:
     """Compare survival between groups: Kaplan-Meier, log-rank and Cox. Writes cox.csv."""
-    _call("survival", locals())
+    call("survival", locals())

@@ -6,9 +6,8 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
+from radiogenomics.cli.calls import call
 from radiogenomics.cli.options import ConfigFile, Jobs, Out, Seed
-
-SOME_CASES_FAILED = 1
 
 Mri = Annotated[
     Path,
@@ -61,13 +60,7 @@ def check(
     A manifest is a table of case_id, patient_id, site, date, surgery_date, T1, T1Gd, T2, FLAIR and mask,
     with paths relative to it.
     """
-    from radiogenomics.cli.terminal import Terminal
-    from radiogenomics.study.check import check
-
-    checked = check(
-        mri, manifest=manifest, segment=segment, label_scheme=label_scheme, config=config, reporter=Terminal()
-    )
-    raise typer.Exit(SOME_CASES_FAILED if checked.problems else 0)
+    call("check", locals())
 
 
 @app.command()
@@ -86,22 +79,4 @@ def extract(
     seed: Seed = None,
 ) -> None:
     """Turn scans into features. Run it again to go on where it stopped, or to redo what has changed."""
-    from radiogenomics.cli.terminal import Terminal
-    from radiogenomics.study.extract import extract
-
-    extracted = extract(
-        mri,
-        out,
-        segment=segment,
-        label_scheme=label_scheme,
-        features=features,
-        pyradiomics=pyradiomics,
-        atlases=atlases,
-        dicom_seg=dicom_seg,
-        scheduler=scheduler,
-        config=config,
-        jobs=jobs,
-        seed=seed,
-        reporter=Terminal(),
-    )
-    raise typer.Exit(SOME_CASES_FAILED if extracted.failed else 0)
+    call("extract", locals())

@@ -1,6 +1,5 @@
 """The radiogenomics command."""
 
-import errno
 import os
 import sys
 import traceback
@@ -11,6 +10,7 @@ import typer
 from radiogenomics import __version__
 from radiogenomics.cli import expression, imaging, modelling, studies
 from radiogenomics.core.errors import InputError
+from radiogenomics.io.disk import is_disk_full
 
 UNUSABLE_INPUT, OUR_FAULT = 2, 3
 
@@ -42,9 +42,8 @@ def main() -> None:
     except InputError as error:
         _stop(str(error), UNUSABLE_INPUT)
     except OSError as error:
-        full = error.errno in (errno.ENOSPC, errno.EDQUOT)
-        advice = ". Free some space and run the same command again; finished work is kept." if full else ""
-        _stop(f"{error}{advice}", UNUSABLE_INPUT)
+        advice = ". Free some space and run the same command again; finished work is kept."
+        _stop(f"{error}{advice if is_disk_full(error) else ''}", UNUSABLE_INPUT)
     except Exception:
         traceback.print_exc()
         _stop("This is a fault in radiogenomics. Please report it with the lines above.", OUR_FAULT)

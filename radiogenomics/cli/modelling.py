@@ -7,7 +7,8 @@ import typer
 from typer import Argument, Option
 
 from radiogenomics.cli import options
-from radiogenomics.cli.imaging import SOME_CASES_FAILED, DicomSeg, LabelScheme, Scheduler, Segment
+from radiogenomics.cli.calls import call
+from radiogenomics.cli.imaging import DicomSeg, LabelScheme, Scheduler, Segment
 
 app = typer.Typer()
 
@@ -39,8 +40,8 @@ def train(
     target: options.Target,
     out: options.Out,
     id_column: options.IdColumn = None,
-    patient: options.PatientColumn = None,
-    site: options.SiteColumn = None,
+    patient_column: options.PatientColumn = None,
+    site_column: options.SiteColumn = None,
     ids: options.Ids = None,
     model: ModelKind = None,
     repeats: Repeats = None,
@@ -52,29 +53,7 @@ def train(
     seed: options.Seed = None,
 ) -> None:
     """Cross-validate a model, test it against chance, and save it."""
-    from radiogenomics.cli.terminal import Terminal
-    from radiogenomics.study.train import train
-
-    assert labels is not None and target is not None
-    train(
-        features,
-        out,
-        labels=labels,
-        target=target,
-        id_column=id_column,
-        patient_column=patient,
-        site_column=site,
-        ids=ids,
-        model=model,
-        repeats=repeats,
-        permutations=permutations,
-        combat=combat,
-        clinical=clinical,
-        config=config,
-        jobs=jobs,
-        seed=seed,
-        reporter=Terminal(),
-    )
+    call("train", locals())
 
 
 @app.command()
@@ -85,8 +64,8 @@ def predict(
     labels: options.Labels = None,
     target: options.Target = None,
     id_column: options.IdColumn = None,
-    patient: options.PatientColumn = None,
-    site: options.SiteColumn = None,
+    patient_column: options.PatientColumn = None,
+    site_column: options.SiteColumn = None,
     ids: options.Ids = None,
     segment: Segment = False,
     label_scheme: LabelScheme = None,
@@ -97,26 +76,4 @@ def predict(
     seed: options.Seed = None,
 ) -> None:
     """Call new patients. With --labels, validate the model on them."""
-    from radiogenomics.cli.terminal import Terminal
-    from radiogenomics.study.predict import predict
-
-    result = predict(
-        model,
-        cases,
-        out,
-        labels=labels,
-        target=target,
-        id_column=id_column,
-        patient_column=patient,
-        site_column=site,
-        ids=ids,
-        segment=segment,
-        label_scheme=label_scheme,
-        dicom_seg=dicom_seg,
-        scheduler=scheduler,
-        config=config,
-        jobs=jobs,
-        seed=seed,
-        reporter=Terminal(),
-    )
-    raise typer.Exit(SOME_CASES_FAILED if result.failed else 0)
+    call("predict", locals())

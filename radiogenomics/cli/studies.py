@@ -7,6 +7,7 @@ import typer
 
 from radiogenomics.cli import expression_options as classify
 from radiogenomics.cli import imaging, modelling, options
+from radiogenomics.cli.calls import call
 
 app = typer.Typer()
 
@@ -50,12 +51,7 @@ def run(
     seed: options.Seed = None,
 ) -> None:
     """The main job: extract, classify and train in one. Give --expression, or --labels and --target."""
-    arguments = dict(locals())
-    from radiogenomics.cli.terminal import Terminal
-    from radiogenomics.study.run import run
-
-    finished = run(**arguments, reporter=Terminal())
-    raise typer.Exit(imaging.SOME_CASES_FAILED if finished.extracted.failed else 0)
+    call("run", locals())
 
 
 @app.command()
@@ -63,8 +59,4 @@ def demo(
     out: options.Out, config: options.ConfigFile = None, jobs: options.Jobs = None, seed: options.Seed = None
 ) -> None:
     """Do the main job on a generated cohort, in about a minute."""
-    from radiogenomics.cli.terminal import Terminal
-    from radiogenomics.study.demo import demo
-
-    finished = demo(out, config=config, jobs=jobs, seed=seed, reporter=Terminal())
-    raise typer.Exit(imaging.SOME_CASES_FAILED if finished.extracted.failed else 0)
+    call("demo", locals())

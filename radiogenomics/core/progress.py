@@ -12,6 +12,10 @@ class Reporter:
     def say(self, text: str) -> None:
         """Pass on a line of plain text."""
 
+    def say_all(self, lines: Iterable[str]) -> None:
+        for line in lines:
+            self.say(line)
+
     def track(self, items: Iterable[Item], description: str, total: int) -> Iterator[Item]:
         """Yield the items, counting them against the total."""
         yield from items

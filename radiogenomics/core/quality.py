@@ -19,6 +19,13 @@ class Quality:
     doubts: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
+    @classmethod
+    def merged(cls, *parts: Quality) -> Quality:
+        whole = cls()
+        for part in parts:
+            whole.update(part)
+        return whole
+
     def update(self, other: Quality) -> None:
         self.measures |= other.measures
         self.doubts += [doubt for doubt in other.doubts if doubt not in self.doubts]

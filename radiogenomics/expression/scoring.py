@@ -2,10 +2,12 @@
 
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from radiogenomics.expression.fitting import balanced_accuracy
 from radiogenomics.expression.signature import Signature
+from radiogenomics.stats.performance import macro_auc
 
 
 def score_calls(
@@ -23,11 +25,13 @@ def score_calls(
     predictions.insert(1, "label", truth.to_numpy())
     predictions.insert(2, "predicted", called.to_numpy())
     classes = signature.top.rule.classes
+    codes = pd.Index(classes).get_indexer(samples["label"])
+    scores = calls[[f"score_{name}" for name in classes]].to_numpy()
     metrics = {
         "n": int(samples["patient"].nunique()),
         "accuracy": float((called == truth).mean()),
         "balanced_accuracy": balanced_accuracy(truth, called),
-        "auc": sum(_auc(calls[f"score_{name}"], samples["label"] == name) for name in classes) / len(classes),
+        "auc": float(macro_auc(codes, scores[None], np.ones((1, len(codes))))[0]),
         "permutation_p": None,
         "samples": len(samples),
         "errors": int((called != truth).sum()),
@@ -40,7 +44,3 @@ def score_calls(
         "recall": (called == truth).groupby(truth).mean().to_dict(),
     }
     return predictions, metrics
-
-
-def _auc(scores: pd.Series, inside: pd.Series) -> float:
-    return float((scores.rank()[inside].mean() - (inside.sum() + 1) / 2) / (~inside).sum())

@@ -28,9 +28,8 @@ def locations(case: AlignedCase) -> dict[str, float]:
     masks = {region: mask for region, mask in masks.items() if mask.any()}
 
     for region in masks.keys() & SHARE_REGIONS:
-        counts = np.bincount(case.atlas_regions.data[box][masks[region]], minlength=len(ATLAS_REGIONS) + 1)[
-            1:
-        ]
+        places = case.atlas_regions.data[box][masks[region]]
+        counts = np.bincount(places, minlength=len(ATLAS_REGIONS) + 1)[1:]
         for name, count in zip(ATLAS_REGIONS, counts, strict=True):
             found[f"location_{region}_{name}_pct"] = 100 * count / counts.sum()
     if ventricles.any():

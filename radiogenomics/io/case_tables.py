@@ -24,17 +24,14 @@ class CaseTables:
         self._features: dict[str, tuple[tuple[str, ...], array[float]]] = {}
         self._names: dict[tuple[str, ...], tuple[str, ...]] = {}
 
-    def add(self, result: CaseResult) -> CaseResult:
+    def add(self, result: CaseResult) -> None:
         """Keep a result, joined by what was noted when its case was found."""
-        quality = Quality()
-        quality.update(self.cases[result.case_id].quality)
-        quality.update(result.quality)
+        quality = Quality.merged(self.cases[result.case_id].quality, result.quality)
         if result.failure is None:
             names = tuple(result.features)
             values = array("d", result.features.values())
             self._features[result.case_id] = self._names.setdefault(names, names), values
         self.results[result.case_id] = replace(result, quality=quality, features={})
-        return self.results[result.case_id]
 
     def write(self, out: Path, left_out: Mapping[str, str]) -> None:
         """Rows and columns are in the same order whichever case finished first."""
@@ -47,8 +44,9 @@ class CaseTables:
         )
         write_rows(out / layout.FEATURES_FILE, ["case_id", *columns], rows)
         records = [self._record(case, left_out.get(case_id)) for case_id, case in self.cases.items()]
-        write_records(out / layout.CASES_FILE, records, CASE_COLUMNS)
+        # First, because it compares these doubts with those of the cases.csv that is still there.
         update_review(out, {row["case_id"]: row["reason"] for row in records if row["status"] == "review"})
+        write_records(out / layout.CASES_FILE, records, CASE_COLUMNS)
 
     def _record(self, case: Case, left_out: str | None) -> dict:
         result = self.results[case.case_id]

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from radiogenomics.core.case import Case
 from radiogenomics.core.errors import InputError
-from radiogenomics.core.ids import id_key, some
+from radiogenomics.core.ids import counted, id_key, some
 from radiogenomics.core.settings import Settings
 from radiogenomics.core.studies import studies_left_out
 from radiogenomics.io.sources.bids import find_bids, is_bids
@@ -67,10 +67,6 @@ class Found:
             f"Found {counted(len(self.cases), 'case')} of {patients}: "
             f"{complete} with all four sequences, {sum(bool(case.mask) for case in self.cases)} with a mask."
         )
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"
 
 
 def find_cases(mri: Path | str, settings: Settings) -> Found:

@@ -8,7 +8,7 @@ from typing import Any, Self
 import pandas as pd
 
 from radiogenomics.core.errors import InputError
-from radiogenomics.core.regions import SEQUENCES
+from radiogenomics.core.regions import MAPS, SEQUENCES
 from radiogenomics.core.settings import Settings
 from radiogenomics.core.studies import Study, studies_left_out
 from radiogenomics.io import layout
@@ -44,9 +44,15 @@ class Extraction:
         return {case_id: reason for case_id, reason in reasons.items() if reason}
 
     @property
-    def training(self) -> list[str]:
-        """The usable cases that stand for their patient."""
-        return [case_id for case_id in self.cases.index if case_id not in self.left_out]
+    def normal_levels(self) -> pd.DataFrame:
+        """Each map's median in each case's normal brain, which shows the map's unit."""
+        columns = {f"normal_{name}": name for name in MAPS}
+        return to_numbers(self.cases.filter(list(columns))).rename(columns=columns)
+
+    @property
+    def own_record(self) -> dict[str, Any]:
+        """What a later command's run.toml must keep, to say how these features were made."""
+        return {key: value for key, value in self.record.items() if key not in ("format", "versions")}
 
     @property
     def patients(self) -> dict[str, str]:
@@ -57,7 +63,7 @@ class Extraction:
         return dict(self.cases["site"])
 
     def core_atlas(self, case_id: str) -> Path:
-        return layout.case_folder(self.folder, case_id) / "core_atlas.nii.gz"
+        return layout.case_folder(self.folder, case_id) / layout.CORE_ATLAS_FILE
 
     def informed_by(self, join: Join) -> Self:
         """Choose each patient's study anew, with the label table's patients and its `surgery_date`."""

@@ -9,6 +9,7 @@ import pandas as pd
 from radiogenomics.core.cells import NUMBER, UNKNOWN
 from radiogenomics.core.errors import InputError
 from radiogenomics.core.ids import class_key, id_key, merge_spellings, parse_barcode, some
+from radiogenomics.io import layout
 from radiogenomics.io.matching import IdColumn, Matches, Names, id_columns, is_normal_tissue
 from radiogenomics.io.rows import write_rows
 from radiogenomics.io.tables import find_column, optional_column, read_table
@@ -34,7 +35,8 @@ class Join:
         rows = [(name, self.rows.at[name, self.id_column], label) for name, label in self.labels.items()]
         rows += [(name, None, None) for name in self.unlabelled]
         rows += [(None, name, None) for name in self.unused]
-        write_rows(folder / "private" / "join.csv", ("id", "id_in_table", "label"), rows)
+        layout.make_private(folder)
+        write_rows(folder / layout.JOIN_FILE, ("id", "id_in_table", "label"), rows)
 
 
 def join_labels(
@@ -50,13 +52,12 @@ def join_labels(
     patients: Mapping[str, str] | None = None,
     sites: Mapping[str, str] | None = None,
     classes: Iterable[str] = (),
-    drop_conflicts: bool = False,
 ) -> Join:
     """Give each case or sample its row of a table and, unless `target` is None, its class.
 
     `links` is the table of `--ids`. `aliases`, `patients` and `sites` are what is already known of the ids.
-    Labels take the spelling of `classes`. An id with two classes is refused, or left unlabelled if
-    `drop_conflicts`. The patient and site columns may be in either table.
+    Labels take the spelling of `classes`. An id with two classes is refused.
+    The patient and site columns may be in either table.
     """
     ids, aliases, patients = list(ids), aliases or {}, patients or {}
     table, source = _load(table, [name for name in (target, id_column) if name])
@@ -68,7 +69,7 @@ def join_labels(
     id_column, matches = _best_matches(names, linked_names, table, chosen, target, source)
 
     labels, rows, conflicts = _classes(table, target, matches, classes)
-    if conflicts and not drop_conflicts:
+    if conflicts:
         raise InputError(f"{source} gives more than one {target!r} to {some(conflicts)}. Keep one for each.")
     joined, linked = _rows_of(table, rows), _rows_of(link_table, {i: r[0] for i, r in link_rows.items()})
     same_patient = [
@@ -92,7 +93,6 @@ def join_labels(
     lines = [f"{len(ids) - len(unlabelled)} of {len(ids)} join {source.name} by its column {id_column!r}."]
     for listed, words in (
         (unlabelled, "Without a label" if target else "Without a row"),
-        (conflicts, "Left out for conflicting labels"),
         ([i for i in ids if is_normal_tissue(i)], "Normal tissue, never joined"),
         (unused, "In the table only"),
     ):

@@ -1,5 +1,7 @@
 """The largest inputs that are read. Each is far above real use, and is checked before memory is spent."""
 
+import gzip
+import io
 import zipfile
 from pathlib import Path
 
@@ -16,6 +18,17 @@ MAX_TABLE_CELLS = 25_000_000
 def enforce(name: str | Path, amount: float, limit: int, unit: str) -> None:
     if amount > limit:
         raise InputError(f"{name} is too large: it has more than the limit of {limit:,} {unit}.")
+
+
+def read_within(path: Path, limit: int, *, compressed: bool) -> bytes:
+    """A file's content, inflated only as far as the limit."""
+    enforce(path, path.stat().st_size, limit, "bytes")
+    content = io.BytesIO()
+    with gzip.open(path) if compressed else path.open("rb") as stream:
+        while chunk := stream.read(4 * MB):
+            enforce(path, content.tell() + len(chunk), limit, "bytes once decompressed")
+            content.write(chunk)
+    return content.getvalue()
 
 
 def enforce_unzipped_size(path: Path, limit: int) -> None:

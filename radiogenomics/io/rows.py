@@ -1,7 +1,6 @@
 """Table files as rows of text. Needs no pandas, so commands that only write tables start sooner."""
 
 import csv
-import gzip
 import io
 import math
 import re
@@ -131,17 +130,10 @@ def _written(value: Any) -> str:
 
 
 def _read_bytes(path: Path, *, compressed: bool) -> bytes:
-    limits.enforce(path, path.stat().st_size, limits.MAX_TABLE_BYTES, "bytes")
-    chunks, size = [], 0
-    with gzip.open(path) if compressed else path.open("rb") as stream:
-        while chunk := stream.read(4 * limits.MB):
-            chunks.append(chunk)
-            size += len(chunk)
-            limits.enforce(path, size, limits.MAX_TABLE_BYTES, "bytes once decompressed")
-    for mark in map(str.encode, (*SEPARATORS, "\n", "\r") if size > limits.MAX_TABLE_CELLS else ()):
-        cells = sum(chunk.count(mark) for chunk in chunks if mark in chunk)
-        limits.enforce(path, cells, limits.MAX_TABLE_CELLS, "cells")
-    return b"".join(chunks)
+    content = limits.read_within(path, limits.MAX_TABLE_BYTES, compressed=compressed)
+    for mark in map(str.encode, (*SEPARATORS, "\n", "\r") if len(content) > limits.MAX_TABLE_CELLS else ()):
+        limits.enforce(path, content.count(mark) if mark in content else 0, limits.MAX_TABLE_CELLS, "cells")
+    return content
 
 
 def _read_sheets(path: Path) -> list[list[Row]]:

@@ -16,6 +16,10 @@ _ID_NAME = re.compile(
 )
 # Under this many patients, a feature can be all whole numbers in a row, or split the classes, by chance.
 TOO_MANY_FOR_CHANCE = 20
+# Normal brain differs far less than this between people; units differ by a hundred or a thousand.
+UNIT_RATIO = 20
+# The other families are taken on grey levels, or against normal brain.
+FAMILIES_WITH_UNITS = ("intensity", "edge", "pyradiomics")
 
 
 def screen_features(
@@ -35,6 +39,13 @@ def screen_features(
         if cause:
             left_out.setdefault(cause, []).append(name)
     return left_out
+
+
+def in_mixed_units(names: Iterable[str], normal_levels: pd.DataFrame) -> list[str]:
+    """Features in the unit of a map that came in several. They would measure where a case was scanned."""
+    sizes = normal_levels.abs()
+    mixed = set(sizes.columns[sizes.max() > UNIT_RATIO * sizes[sizes > 0].min()])
+    return [name for name in names if name.startswith(FAMILIES_WITH_UNITS) and mixed & set(name.split("_"))]
 
 
 def _recodes(values: np.ndarray, labels: np.ndarray) -> bool:

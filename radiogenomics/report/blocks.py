@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from radiogenomics.report.page import CLASS_COLOURS, Section, figure_uri, render
+from radiogenomics.report.page import Section, figure_uri, render
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -46,10 +46,6 @@ def table(frame: pd.DataFrame, caption: str = "", limit: int = 30) -> Table:
         [list(map(_shown, row)) for row in frame.head(limit).itertuples(index=False)],
         caption,
     )
-
-
-def class_colour(index: int) -> str:
-    return CLASS_COLOURS[index % len(CLASS_COLOURS)]
 
 
 def _shown(cell: Any) -> str:

@@ -1,23 +1,18 @@
 """The figures of a model's report."""
 
 from collections.abc import Sequence
-from itertools import cycle
 from typing import Any
 
 import numpy as np
 
 from radiogenomics.core.image import Image
 from radiogenomics.model.location import CELL, LocationAtlas
-from radiogenomics.report.page import CLASS_COLOURS, figure_uri, new_figure
+from radiogenomics.report.page import CLASS_COLOURS, class_colours, figure_uri, new_figure
 
 GREY = "#8a94a3"
 MOST_FEATURES = 12
 # Heights of the axial slices, in atlas millimetres.
 SLICES_MM = (-22, -6, 10, 26, 42)
-
-
-def _colours(classes: Sequence[str]) -> dict[str, str]:
-    return dict(zip(classes, cycle(CLASS_COLOURS)))
 
 
 def _unit_square(x_label: str, y_label: str) -> tuple[Any, Any]:
@@ -43,7 +38,7 @@ def confusion_figure(metrics: dict[str, Any]) -> str:
 
 def roc_figure(metrics: dict[str, Any]) -> str:
     figure, axes = _unit_square("1 - specificity", "Sensitivity")
-    colours = _colours(metrics["classes"])
+    colours = class_colours(metrics["classes"])
     for name, figures in metrics["per_class"].items():
         label = f"{name}, AUC {figures['auc']:.2f}"
         axes.plot(np.r_[0, np.linspace(0, 1, 101)], [0, *figures["roc"]], color=colours[name], label=label)
@@ -55,7 +50,7 @@ def roc_figure(metrics: dict[str, Any]) -> str:
 def reliability_figure(metrics: dict[str, Any]) -> str:
     figure, axes = _unit_square("Probability given", "Share who were of that class")
     for (name, colour), bins in zip(
-        _colours(metrics["classes"]).items(), metrics["calibration"]["reliability"], strict=True
+        class_colours(metrics["classes"]).items(), metrics["calibration"]["reliability"], strict=True
     ):
         promised, observed, counts = np.array(bins).T
         axes.plot(promised, observed, color=colour, linewidth=1, label=name)
@@ -85,7 +80,7 @@ def stability_figure(metrics: dict[str, Any]) -> str:
     columns = min(len(shown), 2)
     rows = -(-len(shown) // columns)
     figure = new_figure(4 + 3 * columns, 2.8 * rows)
-    for place, (name, colour) in enumerate(_colours(shown).items(), 1):
+    for place, (name, colour) in enumerate(class_colours(shown).items(), 1):
         top = dict(list(frequency[name].items())[:MOST_FEATURES])
         axes = figure.add_subplot(rows, columns, place, xlim=(0, 1), title="" if shared else name)
         axes.barh(

@@ -1,6 +1,7 @@
 """The frame that every report shares."""
 
 import base64
+from collections.abc import Iterable
 from dataclasses import dataclass
 from io import BytesIO
 from typing import TYPE_CHECKING, Any
@@ -41,22 +42,35 @@ def render_page(title: str, sections: list[Section], *, synthetic: bool = False)
     return str(render("page.html", title=title, sections=sections, synthetic=synthetic))
 
 
+def class_colour(index: int) -> str:
+    return CLASS_COLOURS[index % len(CLASS_COLOURS)]
+
+
+def class_colours(classes: Iterable[str]) -> dict[str, str]:
+    return {name: class_colour(index) for index, name in enumerate(classes)}
+
+
 def data_uri(content: bytes, media_type: str) -> str:
     return f"data:{media_type};base64,{base64.b64encode(content).decode()}"
 
 
 def new_figure(width: float, height: float) -> "Figure":
-    """A figure of this size in inches. Dollar signs in users' text stay dollar signs."""
-    import matplotlib
+    """A figure of this size in inches."""
     from matplotlib.figure import Figure
 
-    matplotlib.rcParams["text.parse_math"] = False
     return Figure(figsize=(width, height), layout="constrained")
 
 
 def figure_png(figure: "Figure") -> bytes:
+    """Dollar signs in users' text stay dollar signs."""
+    from matplotlib import rc_context
+    from matplotlib.text import Text
+
     buffer = BytesIO()
-    figure.savefig(buffer, format="png", dpi=130)
+    with rc_context({"text.parse_math": False}):  # for the ticks that drawing adds
+        for text in figure.findobj(Text):
+            text.set_parse_math(False)
+        figure.savefig(buffer, format="png", dpi=130)
     return buffer.getvalue()
 
 

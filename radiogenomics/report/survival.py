@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from radiogenomics.report.blocks import Picture, class_colour, section, table
-from radiogenomics.report.page import Section, data_uri, new_figure
+from radiogenomics.report.blocks import Picture, section, table
+from radiogenomics.report.page import Section, class_colour, data_uri, new_figure
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -7,7 +7,6 @@ from PIL import Image, ImageMath, ImageOps
 
 from radiogenomics.report.page import Section, data_uri, render
 
-FOOTPRINT_FILE = "footprint.png"
 RAMP = ("#3b3bb3", "#e0452c", "#ffee55")
 ZOOM = 4
 

@@ -59,9 +59,8 @@ def auc(positive: np.ndarray, scores: np.ndarray, weights: np.ndarray) -> np.nda
         order = np.argsort(repeat[~positive])
         below = np.pad(np.cumsum(others[:, order], axis=1), ((0, 0), (1, 0)))
         for side in ("left", "right"):
-            wins += (ours * below[:, np.searchsorted(repeat[~positive][order], repeat[positive], side)]).sum(
-                1
-            )
+            beaten = np.searchsorted(repeat[~positive][order], repeat[positive], side)
+            wins += (ours * below[:, beaten]).sum(axis=1)
     return wins / (2 * len(scores) * ours.sum(axis=1) * others.sum(axis=1))
 
 

@@ -6,13 +6,14 @@ from pathlib import Path
 
 from radiogenomics.core.case import Case, CaseResult, Scan
 from radiogenomics.core.errors import InputError
+from radiogenomics.core.ids import counted
 from radiogenomics.core.image import Grid
 from radiogenomics.core.progress import SILENT, Reporter
 from radiogenomics.core.quality import Quality
 from radiogenomics.core.regions import SEQUENCES
 from radiogenomics.core.settings import Settings
 from radiogenomics.io.config import Config, resolve_settings
-from radiogenomics.io.discovery import Found, counted, find_cases
+from radiogenomics.io.discovery import Found, find_cases
 from radiogenomics.io.formats.geometry import ROUNDED_COSINE, skew
 from radiogenomics.io.formats.stored import shape_text
 from radiogenomics.io.images import read_grid
@@ -28,6 +29,10 @@ class Checked:
     problems: dict[str, str]  # the cases that will fail, and why
     doubts: dict[str, list[str]]  # the cases that are already known to need review
     unused: dict[Path, str]
+
+    @property
+    def failed(self) -> list[str]:
+        return list(self.problems)
 
 
 def check(
@@ -79,8 +84,7 @@ def check(
 
 
 def _check_case(case: Case, settings: Settings, *, show_files: bool) -> tuple[CaseResult, list[str]]:
-    quality, failure, grids = Quality(), case.failure, {}
-    quality.update(case.quality)
+    quality, failure, grids = Quality.merged(case.quality), case.failure, {}
     mask = None if settings.segment.ignore_supplied else case.mask
     lines = [case.case_id + (f" ({case.patient_id})" if case.patient_id != case.case_id else "")]
     for role, scan in (case.scans | ({"mask": mask} if mask else {})).items():

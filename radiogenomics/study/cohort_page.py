@@ -11,7 +11,7 @@ from radiogenomics.io.review import read_decisions
 from radiogenomics.io.rows import read_records
 from radiogenomics.report.cases import CaseRow, render_cases, render_table
 from radiogenomics.report.page import Section, render_page
-from radiogenomics.report.tumour_map import FOOTPRINT_FILE, tumour_map
+from radiogenomics.report.tumour_map import tumour_map
 
 PICTURE_BYTES = 12 * 2**20  # for all cases together; beyond it, the pictures shrink
 SMALLEST_SCALE = 0.3
@@ -33,7 +33,7 @@ def case_sections(folder: Path, linked_from: Path | None = None) -> list[Section
     pictures = {
         record["case_id"]: path
         for record in records
-        if (path := layout.case_folder(folder, record["case_id"]) / "qc.jpg").is_file()
+        if (path := layout.case_folder(folder, record["case_id"]) / layout.PICTURE_FILE).is_file()
     }
     scale = (PICTURE_BYTES / max(sum(path.stat().st_size for path in pictures.values()), 1)) ** 0.5
     rows, room = [], 2 * PICTURE_BYTES
@@ -58,7 +58,7 @@ def case_sections(folder: Path, linked_from: Path | None = None) -> list[Section
             )
         )
     mapped = [row.case_id for row in rows if row.status != "failed" and row.decision != "reject"]
-    paths = [layout.case_folder(folder, case_id) / FOOTPRINT_FILE for case_id in mapped]
+    paths = [layout.case_folder(folder, case_id) / layout.FOOTPRINT_FILE for case_id in mapped]
     footprints = [path.read_bytes() for path in paths if path.is_file()]
     return [*([tumour_map(footprints)] if footprints else []), render_table(rows), render_cases(rows)]
 

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 from radiogenomics.core.case import Case, CaseResult
 from radiogenomics.core.compiling import announce_compiling
 from radiogenomics.core.errors import InputError
+from radiogenomics.core.ids import counted
 from radiogenomics.core.progress import SILENT, Reporter
 from radiogenomics.core.quality import Status
 from radiogenomics.core.settings import Settings
@@ -19,13 +20,14 @@ from radiogenomics.core.studies import studies_left_out
 from radiogenomics.io import layout
 from radiogenomics.io.atomic import PARTIAL_PREFIX, write_text
 from radiogenomics.io.case_tables import CaseTables
-from radiogenomics.io.config import RUN_FILE, Config, resolve_settings, write_run_file
-from radiogenomics.io.discovery import Found, counted, find_cases
+from radiogenomics.io.config import Config, resolve_settings, write_run_file
+from radiogenomics.io.discovery import Found, find_cases
 from radiogenomics.io.private import record_sources
 from radiogenomics.io.review import read_decisions
 from radiogenomics.study.execution.job import Job
+from radiogenomics.study.guards import guard_extraction
 from radiogenomics.study.lock import locked
-from radiogenomics.study.stages.case import cached_result
+from radiogenomics.study.stages.case import cached_result, clear_outputs
 from radiogenomics.study.stages.versions import features_fingerprint
 
 if TYPE_CHECKING:
@@ -127,7 +129,7 @@ def extract_cases(
 ) -> Extracted:
     """Process cases that have been found, and write the folder's tables. `report` adds report.html."""
     out = out.absolute()
-    _refuse_to_overwrite(found, out)
+    guard_extraction(out, found)
     with locked(out):
         read_decisions(out, found.ids)  # a slip in review.csv should not wait to be told until the end
         _prepare(out)
@@ -158,30 +160,9 @@ def extract_cases(
     return extracted
 
 
-def _refuse_to_overwrite(found: Found, out: Path) -> None:
-    out = out.resolve()
-    ours = (out / layout.CASES, out / layout.PRIVATE)
-    folders = {path.parent for case in found.cases for scan in case.inputs.values() for path in scan.paths}
-    if any(folder.resolve().is_relative_to(own) for folder in folders for own in ours):
-        raise InputError(
-            f"The scans lie in {out}'s cases or private folder, where results go. Choose another --out."
-        )
-    tables = (layout.CASES_FILE, layout.FEATURES_FILE, layout.REPORT_FILE, RUN_FILE)
-    if found.source.resolve() in [out / name for name in (*tables, layout.REVIEW_FILE, layout.SOURCES_FILE)]:
-        raise InputError(
-            f"{found.source} would be overwritten by a result. Copy it, or choose another --out."
-        )
-    if not any((out / name).exists() for name in (f"{layout.CASES}/{layout.OURS_FILE}", RUN_FILE)):
-        for name in tables[:2]:
-            if (out / name).exists():
-                raise InputError(
-                    f"{out / name} was not written by extract. Move it, or choose another --out."
-                )
-
-
 def _prepare(out: Path) -> None:
     """Mark the folder as ours and unfinished, and clear away what a killed run left."""
-    (out / layout.PRIVATE).mkdir(mode=0o700, exist_ok=True)
+    layout.make_private(out)
     (out / layout.CASES).mkdir(exist_ok=True)
     for name in (layout.CASES, layout.PRIVATE):
         (out / name / layout.OURS_FILE).touch()
@@ -205,8 +186,13 @@ def _process(
     pending = []
     for case in cases:
         job = Job(replace(case, aliases=(), acquired=None, surgery=None), out, settings, synthetic)
-        known = job.failed(case.failure) if case.failure else _finished_earlier(job)
-        tables.add(known) if known else pending.append(job)
+        if case.failure:
+            clear_outputs(job.folder)
+            tables.add(job.failed(case.failure))
+        elif known := _finished_earlier(job):
+            tables.add(known)
+        else:
+            pending.append(job)
     if finished := sum(result.failure is None for result in tables.results.values()):
         reporter.say(f"Unchanged since the last run: {counted(finished, 'case')}.")
     if pending:

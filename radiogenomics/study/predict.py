@@ -92,7 +92,7 @@ def predict(
                 labelling.join(found.ids, aliases=found.aliases, patients=found.patients, sites=found.sites)
             cases = extract_cases(found, out, settings, reporter, report=False).folder
         source = read_source(cases, labelling)
-        results.check_output_folder(out, source, labelling.files.values())
+        results.check_output_folder(out, "predict", source, labelling.files.values())
         notes = _check_provenance(trained, source, model_path)
         join = source.join(labelling, card.classes) if labels else None
         predictions = _call_cases(trained, source, dict(join.sites) if join else source.sites)
@@ -102,12 +102,11 @@ def predict(
 
             metrics = validate(trained, predictions, source, join, settings, model_path)
             table["label"] = table["case_id"].map(join.labels)
-            (out / layout.PRIVATE).mkdir(mode=0o700, exist_ok=True)
             join.save(out)
-            write_json(out / results.METRICS_FILE, metrics)
+            write_json(out / layout.METRICS_FILE, metrics)
         else:
-            (out / results.METRICS_FILE).unlink(missing_ok=True)
-        write_table(out / results.PREDICTIONS_FILE, table)
+            (out / layout.METRICS_FILE).unlink(missing_ok=True)
+        write_table(out / layout.PREDICTIONS_FILE, table)
         sections = prediction_sections(card, predictions, notes, metrics)
         if source.extraction:
             complete_pages(predictions, source.extraction.folder, out)

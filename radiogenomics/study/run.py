@@ -10,12 +10,12 @@ from radiogenomics.core.progress import SILENT, Reporter
 from radiogenomics.io.config import Config, resolve_settings
 from radiogenomics.io.discovery import find_cases
 from radiogenomics.report.page import Section
-from radiogenomics.study.expression.classify import call_subtypes, classify_options
+from radiogenomics.study.expression.classify import SUBTYPES_FILE, call_subtypes, classify_options
 from radiogenomics.study.extract import Extracted, extract_cases, extraction_options
+from radiogenomics.study.guards import guard_folder
 from radiogenomics.study.lock import locked
+from radiogenomics.study.modelling import results
 from radiogenomics.study.train import Training, preview_join, train, training_options
-
-PathLike = Path | str
 
 
 @dataclass(frozen=True)
@@ -23,29 +23,33 @@ class Run:
     extracted: Extracted
     training: Training
 
+    @property
+    def failed(self) -> list[str]:
+        return self.extracted.failed
+
 
 def run(
-    mri: PathLike,
-    out: PathLike,
+    mri: Path | str,
+    out: Path | str,
     *,
-    expression: PathLike | None = None,
-    labels: PathLike | None = None,
+    expression: Path | str | None = None,
+    labels: Path | str | None = None,
     target: str | None = None,
     id_column: str | None = None,
     patient_column: str | None = None,
     site_column: str | None = None,
-    ids: PathLike | None = None,
+    ids: Path | str | None = None,
     segment: bool | None = None,
     label_scheme: str | None = None,
     features: str | None = None,
-    pyradiomics: PathLike | None = None,
-    atlases: Sequence[PathLike] | None = None,
+    pyradiomics: Path | str | None = None,
+    atlases: Sequence[Path | str] | None = None,
     dicom_seg: bool | None = None,
     scheduler: str | None = None,
-    signature: PathLike | None = None,
-    reference: PathLike | None = None,
-    probes: PathLike | None = None,
-    gene_sets: PathLike | None = None,
+    signature: Path | str | None = None,
+    reference: Path | str | None = None,
+    probes: Path | str | None = None,
+    gene_sets: Path | str | None = None,
     scale: str | None = None,
     harmonize: str | None = None,
     genes_in: str | None = None,
@@ -87,6 +91,8 @@ def run(
             jobs=jobs,
         ),
     )
+    guard_folder(out, "run", [labels, ids], results.TRAINING_OUTPUTS)
+    guard_folder(out, "run", [expression, reference, probes, gene_sets], [SUBTYPES_FILE])
     found = find_cases(mri, settings)
     reporter.say(found.summary)
     join: dict[str, Any] = {"labels": labels, "target": target, "ids": ids}

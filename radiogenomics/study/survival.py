@@ -1,47 +1,29 @@
 """`survival`: do the groups differ in how long patients live?"""
 
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import reduce
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from radiogenomics.core.cells import UNKNOWN
 from radiogenomics.core.errors import InputError
-from radiogenomics.core.ids import class_key, merge_spellings, parse_barcode, some
+from radiogenomics.core.ids import some, split_names
 from radiogenomics.core.progress import SILENT, Reporter
+from radiogenomics.io import layout
 from radiogenomics.io.atomic import write_bytes, write_json
-from radiogenomics.io.config import Config
-from radiogenomics.io.labels import join_labels
-from radiogenomics.io.matching import id_columns
+from radiogenomics.io.config import Config, resolve_settings, write_run_file
+from radiogenomics.io.follow_up import read_follow_up
 from radiogenomics.io.tables import (
-    find_column,
-    number_column,
-    optional_column,
-    read_table,
-    to_numbers,
     write_table,
 )
 from radiogenomics.report.page import figure_png
 from radiogenomics.report.survival import survival_figure, survival_sections
 from radiogenomics.stats.survival import cox, kaplan_meier, log_rank, median_survival
-from radiogenomics.study.expression.common import (
-    PathLike,
-    command_settings,
-    finish,
-    protect_inputs,
-    record_inputs,
-    say_all,
-)
+from radiogenomics.study.finishing import input_checksums, write_report
+from radiogenomics.study.guards import guard_folder
 
-MAX_LEVELS = 20
 OUTPUTS = ("cox.csv", "kaplan_meier.csv", "groups.csv")
-ID_NAMES = ("patient_id", "patient", "bcr_patient_barcode", "case_id", "sample_id", "sample", "id")
-_EVENTS = dict.fromkeys(("1", "true", "yes", "y", "dead", "deceased", "died", "death", "event"), True)
-_EVENTS |= dict.fromkeys(("0", "false", "no", "n", "alive", "living", "censored"), False)
 
 
 @dataclass(frozen=True)
@@ -53,18 +35,18 @@ class Survival:
 
 
 def survival(
-    table: PathLike,
-    out: PathLike,
+    table: Path | str,
+    out: Path | str,
     *,
     time: str,
     event: str,
     group: str,
-    groups: PathLike | None = None,
+    groups: Path | str | None = None,
     covariates: Iterable[str] | None = None,
     baseline: str | None = None,
     id_column: str | None = None,
     patient_column: str | None = None,
-    ids: PathLike | None = None,
+    ids: Path | str | None = None,
     config: Config = None,
     jobs: int | None = None,
     seed: int | None = None,
@@ -74,59 +56,33 @@ def survival(
 
     The group is a column of `table`, or of `groups`: a subtypes.csv, clusters.csv or predictions.csv.
     """
-    settings, path, out = command_settings(config, jobs, seed), Path(table), Path(out)
-    protect_inputs([table, groups, ids], out, OUTPUTS)
-    given = [covariates] if isinstance(covariates, str) else covariates or ()
-    adjusted = [name.strip() for names in given for name in names.split(",") if name.strip()]
-    rows = read_table(path, [time, event, *adjusted])
-    times = [time] if optional_column(rows, time) else [name.strip() for name in time.split(",")]
-    if groups:
-        rows, labels, notes = _join_groups(rows, Path(groups), group, id_column, patient_column, ids)
-    else:
-        labels, notes = rows[find_column(rows, group, path)], []
-        rows = _one_row_each(rows, patient_column or id_column, [*times, event, group], path)
-
-    patients = pd.DataFrame(
-        {
-            "time": reduce(
-                pd.Series.fillna, (number_column(rows, find_column(rows, t, path)) for t in times)
-            ),
-            "event": _events(rows[find_column(rows, event, path)], path),
-            "group": labels[rows.index].mask(labels.str.lower().isin(UNKNOWN)),
-        }
+    settings, out = resolve_settings(config, seed=seed, execution={"jobs": jobs}), Path(out)
+    inputs = {"table": table, "groups": groups, "ids": ids}
+    guard_folder(out, "survival", inputs.values(), OUTPUTS)
+    follow_up = read_follow_up(
+        Path(table),
+        time,
+        event,
+        group,
+        split_names(covariates),
+        groups=groups,
+        baseline=baseline,
+        id_column=id_column,
+        patient_column=patient_column,
+        ids=ids,
     )
-    _require_follow_up(patients, time, path)
-    usable = patients.notna().all(axis=1) & (patients["time"] >= 0)
-    if not usable.all():
-        notes.append(
-            f"{(~usable).sum()} rows are left out: no time, a negative one, no event status or no group."
-        )
-    patients = patients[usable].astype({"event": bool})
-    patients["group"] = _categories(patients["group"], group, path, baseline)
-    if patients["group"].nunique() < 2 or not patients["event"].any():
-        raise InputError(
-            f"{path} gives {patients['group'].nunique()} group(s) and {patients['event'].sum()} events. "
-            "Two groups and an event are needed."
-        )
-    predictors = {name: _covariate(rows[usable], name, path) for name in adjusted}
-    result = _analyse(patients, group, predictors, notes)
-
+    notes = list(follow_up.notes)
+    result = _analyse(follow_up.patients, group, follow_up.covariates, notes)
+    reporter.say_all(notes)
     write_table(out / "cox.csv", result.cox)
     write_table(out / "kaplan_meier.csv", result.curves)
     write_table(out / "groups.csv", result.groups)
-    write_json(out / "metrics.json", result.metrics)
+    write_json(out / layout.METRICS_FILE, result.metrics)
     figure = figure_png(survival_figure(result.curves, time, result.metrics["logrank_p"]))
     write_bytes(out / "kaplan_meier.png", figure)
     sections = survival_sections(figure, result.groups, result.cox, notes)
-    finish(
-        out,
-        settings,
-        "survival",
-        f"Survival by {group}",
-        sections,
-        record_inputs({"table": table, "groups": groups, "ids": ids}),
-    )
-    say_all(notes, reporter)
+    write_run_file(out, settings, "survival", inputs=input_checksums(inputs))
+    write_report(out, f"Survival by {group}", sections, reporter)
     return result
 
 
@@ -158,96 +114,3 @@ def _analyse(
         )
     metrics = {"n": len(patients), "events": events, "logrank_chi2": chi_squared, "logrank_p": p_value}
     return Survival(terms, curves, summary.reset_index(), metrics)
-
-
-def _join_groups(
-    clinical: pd.DataFrame,
-    path: Path,
-    group: str,
-    id_column: str | None,
-    patient: str | None,
-    ids: PathLike | None,
-) -> tuple[pd.DataFrame, pd.Series, list[str]]:
-    """One clinical row and one group for each patient, from a table of samples or cases."""
-    table = read_table(path, [group])
-    column = find_column(table, group, path)
-    name = optional_column(table, "sample_id", "case_id") or [*id_columns(table), table.columns[0]][0]
-    calls = table[[name, column]].dropna().set_axis(["id", "group"], axis=1)
-    if optional_column(table, "repeat"):
-        # Cross-validation calls a case once in each repeat.
-        calls = calls.groupby("id")["group"].agg(lambda votes: votes.mode()[0]).reset_index()
-    join = join_labels(
-        calls["id"].unique(), clinical, None, id_column=id_column, patient_column=patient, links=ids
-    )
-    calls = calls[calls["id"].isin(join.rows.index)]
-    patients = calls["id"].map(join.patients)
-    kind = calls["id"].map(lambda name: ((barcode := parse_barcode(name)) and barcode.sample_type) or 0)
-    calls = calls[kind == kind.groupby(patients).transform("min")]
-    agreed = calls["group"].map(class_key).groupby(patients).transform("nunique") == 1
-    notes = [join.summary.replace("\n", " ")]
-    if not agreed.all():
-        notes.append(
-            f"{patients[calls.index][~agreed].nunique()} patients are left out: their samples disagree."
-        )
-    calls = calls[agreed & ~patients[calls.index].duplicated()].set_index("id")
-    rows = join.rows.loc[calls.index]
-    rows.attrs = clinical.attrs
-    return rows, calls["group"], notes
-
-
-def _one_row_each(rows: pd.DataFrame, id_column: str | None, used: list[str], path: Path) -> pd.DataFrame:
-    name = find_column(rows, id_column, path) if id_column else optional_column(rows, *ID_NAMES)
-    if name is None:
-        return rows
-    named = rows[name].notna()
-    rows = rows[~(named & rows.duplicated([name, *(find_column(rows, column, path) for column in used)]))]
-    if repeats := int(rows[name].dropna().duplicated().sum()):
-        raise InputError(
-            f"{path}: {repeats} rows repeat a {name!r} with another time, event or group. Keep one row each."
-        )
-    return rows
-
-
-def _require_follow_up(patients: pd.DataFrame, time: str, path: Path) -> None:
-    """A column of days to death leaves out the living, and would understate survival."""
-    timeless = patients["time"].isna().groupby(patients["event"]).mean()
-    if timeless.get(False, 0) > 0.5 + timeless.get(True, 0):
-        raise InputError(
-            f"{path}: most patients without an event have no {time!r}. "
-            f"Name their column of follow-up too, as in --time {time},COLUMN."
-        )
-
-
-def _events(cells: pd.Series, path: Path) -> pd.Series:
-    """cBioPortal's `1:DECEASED` is read by its number."""
-    events = cells.map(lambda cell: _EVENTS.get(re.sub(r"(?<=^[01]):.*", "", class_key(cell))), "ignore")
-    unclear = cells[events.isna() & cells.notna() & ~cells.str.lower().isin(UNKNOWN)]
-    if len(unclear):
-        raise InputError(
-            f"{path}, column {cells.name!r} holds {some(list(unclear.unique()))}. "
-            "Write 1 or dead for an event, and 0 or alive for none."
-        )
-    return events
-
-
-def _categories(cells: pd.Series, name: str, path: Path, first: str | None = None) -> pd.Series:
-    """Ordered categories, whose first is the baseline."""
-    cells = cells.map(merge_spellings(cells.dropna()))
-    levels = sorted(
-        cells.dropna().unique(), key=lambda level: (class_key(level) != class_key(first or ""), level)
-    )
-    if len(levels) > MAX_LEVELS:
-        raise InputError(
-            f"{path}: {name!r} has {len(levels)} different values, and the limit is {MAX_LEVELS}."
-        )
-    if first and class_key(first) not in map(class_key, levels):
-        raise InputError(f"{path}: the baseline {first!r} is none of the groups {some(levels)}.")
-    return cells.astype(pd.CategoricalDtype(levels, ordered=True))
-
-
-def _covariate(rows: pd.DataFrame, name: str, path: Path) -> pd.Series:
-    column = find_column(rows, name, path)
-    numbers = to_numbers(rows[[column]])
-    if column in numbers:
-        return numbers[column]
-    return _categories(rows[column].mask(rows[column].str.lower().isin(UNKNOWN)), name, path)

@@ -10,6 +10,7 @@ import pandas as pd
 
 from radiogenomics import __version__
 from radiogenomics.core.compiling import announce_compiling
+from radiogenomics.core.ids import split_names
 from radiogenomics.core.progress import SILENT, Reporter
 from radiogenomics.core.settings import Settings
 from radiogenomics.io import layout
@@ -59,14 +60,12 @@ def training_options(
     clinical: Sequence[str] | str | None = None,
 ) -> dict[str, Any]:
     """train's options as `[model]` settings. Clinical columns may be separated by commas."""
-    listed = [clinical] if isinstance(clinical, str) else clinical or ()
-    columns = [name.strip() for names in listed for name in names.split(",") if name.strip()]
     return {
         "kind": model,
         "repeats": repeats,
         "permutations": permutations,
         "combat": combat,
-        "clinical": columns or None,
+        "clinical": split_names(clinical) or None,
     }
 
 
@@ -124,7 +123,7 @@ def train(
     labelling = Labelling(labels, target, id_column, patient_column, site_column, ids)
     source = read_source(features, labelling, settings.model.clinical)
     settings = results.with_image_settings(settings, source)
-    results.check_output_folder(out, source, labelling.files.values())
+    results.check_output_folder(out, "train", source, labelling.files.values())
     join = source.join(labelling)
     reporter.say(join.summary)
     training = assemble(source, join, labelling, settings, with_cores=features.is_dir())
@@ -147,12 +146,11 @@ def train(
             pages += case_sections(source.extraction.folder, out)
 
         write_model(out / MODEL_FILE, trained)
-        write_table(out / results.PREDICTIONS_FILE, results.marked(predictions, source.synthetic))
+        write_table(out / layout.PREDICTIONS_FILE, results.marked(predictions, source.synthetic))
         write_table(out / results.COMPARISONS_FILE, results.marked(comparisons, source.synthetic))
-        write_json(out / results.METRICS_FILE, metrics)
+        write_json(out / layout.METRICS_FILE, metrics)
         title = f"Predicting {trained.card.target}"
         write_text(out / layout.REPORT_FILE, render_page(title, pages, synthetic=source.synthetic))
-        (out / layout.PRIVATE).mkdir(mode=0o700, exist_ok=True)
         join.save(out)
         members = {"case_id": training.case_ids, "patient_id": join.patients[training.case_ids].tolist()}
         write_table(out / results.TRAINED_ON_FILE, pd.DataFrame(members))

@@ -68,7 +68,6 @@ def test_a_conflict_is_refused_but_a_repeat_is_not(table):
     assert join_labels(["a"], labels, "y").labels.tolist() == ["Neural"]
     with pytest.raises(InputError, match=r"labels.csv gives more than one 'y' to b \(Classical and Neural\)"):
         join_labels(["a", "b"], labels, "y")
-    assert join_labels(["a", "b"], labels, "y", drop_conflicts=True).unlabelled == ["b"]
 
 
 def test_spellings_of_a_class_are_one_class(table):

@@ -12,12 +12,13 @@ import psutil
 import pytest
 
 from pipelines.benchmarks.dicom_export import PROTOCOLS, dicom_series, dicom_study, write_shuffled
-from radiogenomics import InputError, check, extract
+from radiogenomics import InputError, check, classify_expression, extract
 from radiogenomics.io.extraction import read_extraction
 from radiogenomics.io.images import write_volume
 from radiogenomics.io.labels import join_labels
+from radiogenomics.study.expression.simulate import simulate_expression
 from radiogenomics.study.lock import locked
-from radiogenomics.study.phantoms import make_phantom
+from radiogenomics.study.phantoms import LOOKS, make_phantom
 
 
 @pytest.fixture(scope="module")
@@ -62,6 +63,10 @@ def have_ended(processes):
         return True
 
 
+def trained_on(extraction):
+    return [case for case in extraction.cases.index if case not in extraction.left_out]
+
+
 def same_features(root, out):
     return (root / out / "features.csv").read_bytes() == (root / "out/features.csv").read_bytes()
 
@@ -97,11 +102,11 @@ def test_a_rerun_redoes_only_the_case_that_changed(root):
 def test_review_decides_what_is_trained_on_and_outlasts_a_rerun(root):
     review = root / "out/review.csv"
     assert review.read_text() == "case_id,decision,reason\nlacking,,no T2 was found\n"
-    assert read_extraction(root / "out").training == ["a", "b", "c"]
+    assert trained_on(read_extraction(root / "out")) == ["a", "b", "c"]
     review.write_text("Case ID;Decision;comment\nlacking;Accept ;fine\nB;no;moved\n")
     extract(root / "mri", root / "out", config=root / "coarse.toml")
     extraction = read_extraction(root / "out")
-    assert extraction.training == ["a", "c", "lacking"]
+    assert trained_on(extraction) == ["a", "c", "lacking"]
     assert extraction.left_out["b"] == "rejected in review.csv"
     assert "moved" in review.read_text()
     page = (root / "out/report.html").read_text()
@@ -109,6 +114,21 @@ def test_review_decides_what_is_trained_on_and_outlasts_a_rerun(root):
     review.write_text("case_id,decision\na,maybe\n")
     with pytest.raises(InputError, match="a has the decision 'maybe'"):
         read_extraction(root / "out")
+
+
+def test_an_acceptance_does_not_cover_a_doubt_that_arises_later(root):
+    (root / "out/review.csv").write_text("case_id,decision\nlacking,yes\n")
+    (root / "mri/lacking/flair.nii.gz").unlink()
+    extract(root / "mri", root / "out", config=root / "coarse.toml")
+    assert read_extraction(root / "out").left_out["lacking"].startswith("awaits review")
+    assert pd.read_csv(root / "out/review.csv")["earlier_decision"].tolist() == ["yes"]
+
+
+def test_a_case_that_loses_its_scans_keeps_its_mask_and_no_stale_result(root):
+    for name in ("t1", "t1ce", "t2", "flair"):
+        (root / f"mri/a/{name}.nii.gz").unlink()
+    assert "a" in extract(root / "mri", root / "out", config=root / "coarse.toml").failed
+    assert {path.name for path in (root / "out/cases/a").iterdir()} == {"cache", "segmentation.nii.gz"}
 
 
 def test_the_label_table_may_say_who_is_who_and_when_surgery_was(root):
@@ -121,7 +141,7 @@ def test_the_label_table_may_say_who_is_who_and_when_surgery_was(root):
         "id,patient_id,surgery_date,y\n" + "".join(f"{n},P,3 Mar 2020,x\n" for n in "abc")
     )
     extraction = read_extraction(root / "out")
-    assert extraction.informed_by(join_labels("abc", root / "labels.csv", "y")).training == ["b"]
+    assert trained_on(extraction.informed_by(join_labels("abc", root / "labels.csv", "y"))) == ["b"]
 
 
 def test_a_second_run_on_the_folder_is_refused_and_changes_nothing(root, command):
@@ -137,6 +157,16 @@ def test_inputs_are_never_overwritten(root):
     (root / "mri/cases.csv").write_text("case_id,age\na,61\n")
     with pytest.raises(InputError, match=r"cases\.csv was not written by extract"):
         extract(root / "mri", root / "mri")
+
+
+def test_calling_subtypes_in_an_extract_folder_keeps_its_record_and_its_cases(root):
+    before = read_extraction(root / "out")
+    simulate_expression(dict(zip("abc", LOOKS, strict=False))).to_csv(root / "matrix.csv", index=False)
+    classify_expression(root / "matrix.csv", root / "out")
+    after, page = read_extraction(root / "out"), (root / "out/report.html").read_text()
+    assert after.record["features_fingerprint"] == before.record["features_fingerprint"]
+    assert after.settings == before.settings
+    assert "Mesenchymal" in page and "torn" in page
 
 
 def test_results_may_lie_among_the_scans(root):

@@ -1,8 +1,11 @@
 import json
+import shutil
 
 import numpy as np
 import pandas as pd
 import pytest
+
+from radiogenomics import train
 
 
 @pytest.fixture(scope="module")
@@ -33,6 +36,28 @@ def test_predictions_from_scans_and_from_features_are_the_same(command, demo, tm
     )
     assert scans.predicted == "Mesenchymal"
     np.testing.assert_allclose(*(row.filter(like="score_").astype(float) for row in (scans, features)))
+
+
+def test_a_map_that_came_in_two_units_is_not_learnt_from(demo, tmp_path):
+    """The unit follows the label here, as it does when two hospitals see different patients."""
+    folder = tmp_path / "features"
+    folder.mkdir()
+    shutil.copy(demo / "run.toml", folder)
+    cases, labels = pd.read_csv(demo / "cases.csv"), pd.read_csv(demo / "subtypes.csv")
+    noise = np.random.default_rng(0).uniform(0.9, 1.1, (4, len(cases)))
+    adc = np.where(labels["subtype"] == "Neural", 800, 0.0008)
+    cases.assign(normal_ADC=adc * noise[0], normal_FA=0.2 * noise[0]).to_csv(
+        folder / "cases.csv", index=False
+    )
+    features = {"intensity_ED_ADC_mean": adc * noise[1], "glcm_ED_ADC_energy": noise[2]}
+    cases[["case_id"]].assign(**features, intensity_ED_FA_mean=noise[3]).to_csv(
+        folder / "features.csv", index=False
+    )
+    options = {"target": "subtype", "repeats": 1, "permutations": 0, "jobs": 1}
+    result = train(folder / "features.csv", tmp_path / "out", labels=demo / "subtypes.csv", **options)
+    assert result.metrics["features"]["left_out"] == {
+        "in units that differ between cases": ["intensity_ED_ADC_mean"]
+    }
 
 
 def test_too_few_patients_are_refused_before_any_image_is_read(command, data, tmp_path):

@@ -1,7 +1,6 @@
 """A large, mostly numeric table, split into its numbers and the text around them."""
 
 import csv
-import gzip
 import io
 import re
 import zlib
@@ -49,15 +48,9 @@ def read_content(path: Path) -> bytes:
             magic = stream.read(2)
         if magic in (b"PK", b"\xd0\xcf"):
             return "\n".join("\t".join(row) for row in read_rows(path)[0]).encode()
-        limits.enforce(path, path.stat().st_size, MAX_BYTES, "bytes")
-        content = io.BytesIO()
-        with gzip.open(path) if magic == b"\x1f\x8b" else path.open("rb") as stream:
-            while chunk := stream.read(16 * limits.MB):
-                content.write(chunk)
-                limits.enforce(path, content.tell(), MAX_BYTES, "bytes once decompressed")
+        text = limits.read_within(path, MAX_BYTES, compressed=magic == b"\x1f\x8b")
     except (OSError, EOFError, zlib.error) as error:
         raise InputError(f"{path} cannot be read: {getattr(error, 'strerror', None) or error}.") from error
-    text = content.getvalue()
     return (text if text.isascii() else decode(text).encode()).replace(b"\r\n", b"\n").replace(b"\r", b"\n")
 
 

@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 
 from radiogenomics.expression.clustering.consensus import Consensus
-from radiogenomics.report.blocks import Picture, class_colour, picture, section, table
+from radiogenomics.report.blocks import Picture, picture, section, table
 from radiogenomics.report.expression.heat_map import heat_map
-from radiogenomics.report.page import Section, new_figure
+from radiogenomics.report.page import Section, class_colour, new_figure
 
 MAPS_PER_ROW = 4
 

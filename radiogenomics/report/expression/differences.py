@@ -5,9 +5,9 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from radiogenomics.report.blocks import class_colour, picture, section, table
+from radiogenomics.report.blocks import picture, section, table
 from radiogenomics.report.expression.heat_map import MAX_NAMED_ROWS, heat_map
-from radiogenomics.report.page import Section, new_figure
+from radiogenomics.report.page import Section, class_colour, new_figure
 from radiogenomics.stats.gsea import running_score
 
 

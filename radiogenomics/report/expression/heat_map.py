@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from radiogenomics.report.blocks import Picture, class_colour, picture
-from radiogenomics.report.page import new_figure
+from radiogenomics.report.blocks import Picture, picture
+from radiogenomics.report.page import class_colour, new_figure
 
 MAX_ROWS, MAX_NAMED_ROWS = 1000, 50
 

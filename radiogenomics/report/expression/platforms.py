@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from radiogenomics.expression.matrix import fill_gaps
-from radiogenomics.report.blocks import class_colour, picture, section
-from radiogenomics.report.page import Section, new_figure
+from radiogenomics.report.blocks import picture, section
+from radiogenomics.report.page import Section, class_colour, new_figure
 
 PLOTTED_GENES = 1000
 

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 from radiogenomics.core.prediction import Driver, Prediction
-from radiogenomics.report.page import CLASS_COLOURS, render
+from radiogenomics.report.page import class_colours, render
 
 # Users' text is escaped, so it cannot hold these.
 START, END = "<!-- call -->", "<!-- /call -->"
@@ -27,9 +27,8 @@ def with_call(page: str, call: Prediction) -> str:
     before, _, rest = page.partition(START)
     if not rest:
         return page
-    colours = {name: CLASS_COLOURS[n % len(CLASS_COLOURS)] for n, name in enumerate(call.probabilities)}
     strips = [_strip(driver) for driver in call.drivers[:DRIVERS_SHOWN]]
-    section = render("patient/call.html", call=call, colours=colours, strips=strips)
+    section = render("patient/call.html", call=call, colours=class_colours(call.probabilities), strips=strips)
     return "".join([before, START, section, END, rest.partition(END)[2]])
 
 

@@ -1,6 +1,5 @@
 """Cases on this machine's cores."""
 
-import os
 from collections.abc import Generator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from queue import SimpleQueue
@@ -16,7 +15,8 @@ MEMORY_PER_WORKER = 2 * GB
 
 def run_locally(jobs: Sequence[Job], processes: int | None) -> Generator[CaseResult, None, None]:
     """Yield the results as they finish. Closing the generator ends the workers."""
-    workers = [Worker() for _ in range(min(processes or _default_processes(), len(jobs)))]
+    count = min(processes or _default_processes(), len(jobs)) if len(jobs) > 1 else 1
+    workers = [Worker() for _ in range(count)]
     idle: SimpleQueue[Worker] = SimpleQueue()
     for worker in workers:
         idle.put(worker)
@@ -28,7 +28,7 @@ def run_locally(jobs: Sequence[Job], processes: int | None) -> Generator[CaseRes
         finally:
             idle.put(worker)
 
-    threads = ThreadPoolExecutor(max(len(workers), 1))
+    threads = ThreadPoolExecutor(count)
     try:
         for future in as_completed(threads.submit(run, job) for job in jobs):
             yield future.result()
@@ -39,5 +39,6 @@ def run_locally(jobs: Sequence[Job], processes: int | None) -> Generator[CaseRes
 
 
 def _default_processes() -> int:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    return max(1, min(cores, round(psutil.virtual_memory().total / MEMORY_PER_WORKER)))
+    from joblib import cpu_count  # it knows a container's quota and a SLURM job's cores
+
+    return max(1, min(cpu_count(), round(psutil.virtual_memory().total / MEMORY_PER_WORKER)))

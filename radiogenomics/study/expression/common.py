@@ -1,6 +1,5 @@
 """Steps that the expression commands share."""
 
-from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -9,48 +8,16 @@ import pandas as pd
 
 from radiogenomics.core.errors import InputError
 from radiogenomics.core.ids import some
-from radiogenomics.core.progress import Reporter
 from radiogenomics.core.settings import Settings
 from radiogenomics.expression.matrix import Expression
-from radiogenomics.io.atomic import write_text
-from radiogenomics.io.checksums import checksum
-from radiogenomics.io.config import Config, resolve_settings, write_run_file
+from radiogenomics.io.config import Config, resolve_settings
 from radiogenomics.io.expression.lists import read_classes
-from radiogenomics.io.expression.matrix import matrix_files
 from radiogenomics.io.labels import Join, join_labels
 from radiogenomics.io.matching import is_normal_tissue
-from radiogenomics.report.page import Section, render_page
-
-PathLike = Path | str
 
 
 def command_settings(config: Config, jobs: int | None, seed: int | None, **options: Any) -> Settings:
     return resolve_settings(config, seed=seed, expression=options, execution={"jobs": jobs})
-
-
-def record_inputs(inputs: Mapping[str, PathLike | None]) -> dict[str, str]:
-    """The checksum of each input that was given, by its role."""
-    return {role: checksum(*matrix_files(Path(path))) for role, path in inputs.items() if path}
-
-
-def protect_inputs(inputs: Iterable[PathLike | None], out: Path, outputs: Iterable[str]) -> None:
-    """Refuse to write a result over one of the inputs."""
-    written = {(out / name).resolve() for name in outputs}
-    for path in inputs:
-        if path and Path(path).resolve() in written:
-            raise InputError(f"{path} is an input, and a result would replace it. Choose another --out.")
-
-
-def finish(
-    out: Path, settings: Settings, command: str, title: str, sections: list[Section], inputs: dict[str, str]
-) -> None:
-    write_text(out / "report.html", render_page(title, sections))
-    write_run_file(out, settings, command, inputs=inputs)
-
-
-def say_all(notes: Iterable[str], reporter: Reporter) -> None:
-    for note in notes:
-        reporter.say(note)
 
 
 def without_normal_tissue(cohort: Expression) -> Expression:
@@ -66,16 +33,16 @@ def without_normal_tissue(cohort: Expression) -> Expression:
 
 def label_samples(
     cohort: Expression,
-    labels: PathLike | None,
+    labels: Path | str | None,
     target: str | None,
     *,
     id_column: str | None = None,
     patient_column: str | None = None,
-    ids: PathLike | None = None,
+    ids: Path | str | None = None,
 ) -> Join:
     """Join the samples to a table, a CLS file or, failing both, the matrix's own label row."""
     samples = list(cohort.log.index)
-    table: PathLike | pd.DataFrame
+    table: Path | str | pd.DataFrame
     if labels and Path(labels).suffix.lower() == ".cls":
         table, target = read_classes(Path(labels), samples), "class"
     elif not target:

@@ -9,22 +9,16 @@ import pandas as pd
 from radiogenomics.core.errors import InputError
 from radiogenomics.core.progress import SILENT, Reporter
 from radiogenomics.expression.matrix import fill_gaps
-from radiogenomics.io.config import Config
+from radiogenomics.io.config import Config, write_run_file
 from radiogenomics.io.expression.matrix import read_expression
 from radiogenomics.io.tables import write_table
 from radiogenomics.report.blocks import section
 from radiogenomics.report.expression.differences import sam_section
 from radiogenomics.stats.sam import sam
-from radiogenomics.study.expression.common import (
-    PathLike,
-    command_settings,
-    finish,
-    label_samples,
-    protect_inputs,
-    record_inputs,
-    say_all,
-)
+from radiogenomics.study.expression.common import command_settings, label_samples
 from radiogenomics.study.expression.comparisons import plan_comparisons
+from radiogenomics.study.finishing import input_checksums, write_report
+from radiogenomics.study.guards import guard_folder
 
 
 @dataclass(frozen=True)
@@ -35,17 +29,17 @@ class Differences:
 
 
 def compare_expression(
-    matrix: PathLike,
-    out: PathLike,
+    matrix: Path | str,
+    out: Path | str,
     *,
     target: str | None = None,
-    labels: PathLike | None = None,
+    labels: Path | str | None = None,
     classes: str | None = None,
     permutations: int | None = None,
     id_column: str | None = None,
     patient_column: str | None = None,
-    ids: PathLike | None = None,
-    probes: PathLike | None = None,
+    ids: Path | str | None = None,
+    probes: Path | str | None = None,
     scale: str | None = None,
     genes_in: str | None = None,
     config: Config = None,
@@ -57,11 +51,11 @@ def compare_expression(
     options = {"permutations": permutations, "scale": scale, "genes_in": genes_in}
     settings, out = command_settings(config, jobs, seed, **options), Path(out)
     inputs = {"expression": matrix, "labels": labels, "ids": ids, "probes": probes}
-    protect_inputs(inputs.values(), out, ["genes.csv", "deltas.csv"])
+    guard_folder(out, "expression compare", inputs.values(), ["genes.csv", "deltas.csv"])
     cohort = read_expression(matrix, settings.expression, probes)
     join = label_samples(cohort, labels, target, id_column=id_column, patient_column=patient_column, ids=ids)
     notes = [*cohort.notes, join.summary]
-    say_all(notes, reporter)
+    reporter.say_all(notes)
 
     genes, deltas, sections = [], [], [section("Input", notes)]
     symbols = pd.Series(cohort.symbols, cohort.log.columns)
@@ -91,5 +85,6 @@ def compare_expression(
     differences = Differences(pd.concat(genes, ignore_index=True), pd.concat(deltas, ignore_index=True))
     write_table(out / "genes.csv", differences.genes)
     write_table(out / "deltas.csv", differences.deltas)
-    finish(out, settings, "expression compare", "Genes that differ", sections, record_inputs(inputs))
+    write_run_file(out, settings, "expression compare", inputs=input_checksums(inputs))
+    write_report(out, "Genes that differ", sections, reporter)
     return differences

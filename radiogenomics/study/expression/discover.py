@@ -1,12 +1,12 @@
 """`expression discover`: subtypes by consensus clustering."""
 
-import os
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from joblib import cpu_count
 
 from radiogenomics.core.errors import InputError
 from radiogenomics.core.ids import class_key, some
@@ -21,22 +21,15 @@ from radiogenomics.expression.clustering.consensus import (
 )
 from radiogenomics.expression.clustering.inputs import genes_by_pca, genes_by_variance, non_negative
 from radiogenomics.expression.matrix import usable_genes
-from radiogenomics.io import limits
+from radiogenomics.io import layout, limits
 from radiogenomics.io.atomic import write_json
-from radiogenomics.io.config import Config
+from radiogenomics.io.config import Config, write_run_file
 from radiogenomics.io.expression.matrix import read_expression, write_matrix
 from radiogenomics.io.tables import write_table
 from radiogenomics.report.expression.clusters import cluster_sections
-from radiogenomics.study.expression.common import (
-    PathLike,
-    command_settings,
-    finish,
-    label_samples,
-    protect_inputs,
-    record_inputs,
-    say_all,
-    without_normal_tissue,
-)
+from radiogenomics.study.expression.common import command_settings, label_samples, without_normal_tissue
+from radiogenomics.study.finishing import input_checksums, write_report
+from radiogenomics.study.guards import guard_folder
 
 MAX_SAMPLES = 5000
 OUTPUTS = ("clusters.csv", "core_clusters.csv", "silhouettes.csv", "stability.csv", "cluster_genes.csv")
@@ -52,8 +45,8 @@ class Discovery:
 
 
 def discover_subtypes(
-    matrix: PathLike,
-    out: PathLike,
+    matrix: Path | str,
+    out: Path | str,
     *,
     method: str | None = None,
     k: str | int | None = None,
@@ -61,11 +54,11 @@ def discover_subtypes(
     select: str | None = None,
     top_genes: int | None = None,
     within: str | None = None,
-    labels: PathLike | None = None,
+    labels: Path | str | None = None,
     target: str | None = None,
     id_column: str | None = None,
-    ids: PathLike | None = None,
-    probes: PathLike | None = None,
+    ids: Path | str | None = None,
+    probes: Path | str | None = None,
     scale: str | None = None,
     genes_in: str | None = None,
     config: Config = None,
@@ -82,7 +75,9 @@ def discover_subtypes(
     settings, out = command_settings(config, jobs, seed, **options), Path(out)
     ks = _parse_ks(settings.expression.k)
     inputs = {"expression": matrix, "labels": labels, "ids": ids, "probes": probes}
-    protect_inputs(inputs.values(), out, [*OUTPUTS, *(f"consensus_k{k}.csv" for k in ks)])
+    guard_folder(
+        out, "expression discover", inputs.values(), [*OUTPUTS, *(f"consensus_k{k}.csv" for k in ks)]
+    )
     cohort = without_normal_tissue(read_expression(matrix, settings.expression, probes))
     values, notes = cohort.log, list(cohort.notes)
     if within:
@@ -97,7 +92,7 @@ def discover_subtypes(
     limits.enforce(matrix, len(values), MAX_SAMPLES, "samples to cluster")
     values = _choose_genes(usable_genes(values), settings, ks[-1], cohort.source)
     notes.append(f"{values.shape[1]:,} genes were chosen by {settings.expression.select}.")
-    say_all(notes, reporter)
+    reporter.say_all(notes)
 
     results = cluster(values.to_numpy(), ks, settings, cohort.scale == "intensity", reporter)
     best, stability = suggest_k(results), _stability(results)
@@ -108,10 +103,12 @@ def discover_subtypes(
     clusters = _write(out, results, values)
     write_table(out / "stability.csv", stability)
     write_json(
-        out / "metrics.json", {"n": len(values), "suggested_k": best.k, "by_k": stability.to_dict("records")}
+        out / layout.METRICS_FILE,
+        {"n": len(values), "suggested_k": best.k, "by_k": stability.to_dict("records")},
     )
     sections = cluster_sections(results, best, values, stability, [verdict, *notes])
-    finish(out, settings, "expression discover", "Expression clusters", sections, record_inputs(inputs))
+    write_run_file(out, settings, "expression discover", inputs=input_checksums(inputs))
+    write_report(out, "Expression clusters", sections, reporter)
     return Discovery(clusters, stability, best.k, {result.k: result for result in results})
 
 
@@ -122,7 +119,7 @@ def cluster(
     method = settings.expression.discover_method
     runs = Runs(non_negative(logs, were_intensities) if method == "nmf" else logs, method, ks)
     count = settings.expression.runs or (30 if method == "nmf" else 300)
-    pool = ThreadPoolExecutor(settings.execution.jobs or os.cpu_count())
+    pool = ThreadPoolExecutor(settings.execution.jobs or cpu_count())
     try:
         results = pool.map(runs, np.random.SeedSequence(settings.seed).spawn(count))
         return summarise(reporter.track(results, "Clustering", count), ks, logs)

@@ -14,7 +14,7 @@ from radiogenomics.expression.gene_sets import match_sets
 from radiogenomics.expression.matrix import Expression, fill_gaps
 from radiogenomics.expression.scale import to_intensities
 from radiogenomics.expression.ssgsea import ssgsea
-from radiogenomics.io.config import Config
+from radiogenomics.io.config import Config, write_run_file
 from radiogenomics.io.expression.lists import read_gene_sets
 from radiogenomics.io.expression.matrix import gene_names, read_expression, write_matrix
 from radiogenomics.io.labels import Join
@@ -23,16 +23,10 @@ from radiogenomics.report.blocks import section
 from radiogenomics.report.expression.differences import gsea_section, ssgsea_section
 from radiogenomics.report.page import Section
 from radiogenomics.stats.gsea import gsea
-from radiogenomics.study.expression.common import (
-    PathLike,
-    command_settings,
-    finish,
-    label_samples,
-    protect_inputs,
-    record_inputs,
-    say_all,
-)
+from radiogenomics.study.expression.common import command_settings, label_samples
 from radiogenomics.study.expression.comparisons import plan_comparisons
+from radiogenomics.study.finishing import input_checksums, write_report
+from radiogenomics.study.guards import guard_folder
 
 SET_SIZES = (15, 500)
 
@@ -45,21 +39,21 @@ class Enrichment:
 
 
 def enrich_expression(
-    matrix: PathLike,
-    out: PathLike,
+    matrix: Path | str,
+    out: Path | str,
     *,
-    gene_sets: PathLike,
+    gene_sets: Path | str,
     method: str | None = None,
     target: str | None = None,
-    labels: PathLike | None = None,
+    labels: Path | str | None = None,
     classes: str | None = None,
     permutations: int | None = None,
     min_size: int | None = None,
     max_size: int | None = None,
     id_column: str | None = None,
     patient_column: str | None = None,
-    ids: PathLike | None = None,
-    probes: PathLike | None = None,
+    ids: Path | str | None = None,
+    probes: Path | str | None = None,
     scale: str | None = None,
     genes_in: str | None = None,
     config: Config = None,
@@ -74,7 +68,7 @@ def enrich_expression(
     method = settings.expression.enrich_method or ("gsea" if labels or target else "ssgsea")
     inputs = {"expression": matrix, "gene_sets": gene_sets, "labels": labels, "ids": ids, "probes": probes}
     path = out / f"{method}.csv"
-    protect_inputs(inputs.values(), out, [path.name, "ranking.csv"])
+    guard_folder(out, "expression enrich", inputs.values(), [path.name, "ranking.csv"])
     members, cohort = read_gene_sets(gene_sets), read_expression(matrix, settings.expression, probes)
     measured = cohort.log.notna().mean() >= 0.5
     cohort = replace(
@@ -98,7 +92,7 @@ def enrich_expression(
             cohort, labels, target, id_column=id_column, patient_column=patient_column, ids=ids
         )
         notes.append(join.summary)
-    say_all(notes, reporter)
+    reporter.say_all(notes)
 
     if join and method == "gsea":
         table, ranking, sections = _between_classes(cohort, sets, join, classes, settings, reporter)
@@ -109,7 +103,8 @@ def enrich_expression(
         table, sections = scores.reset_index(), [ssgsea_section(scores, join.labels if join else None)]
         write_matrix(path, scores, digits=10)
     sections = [section("Input", notes), *sections]
-    finish(out, settings, "expression enrich", "Gene set enrichment", sections, record_inputs(inputs))
+    write_run_file(out, settings, "expression enrich", inputs=input_checksums(inputs))
+    write_report(out, "Gene set enrichment", sections, reporter)
     return Enrichment(table, path)
 
 

@@ -18,24 +18,19 @@ from radiogenomics.expression.rules.lad import LadRule
 from radiogenomics.expression.scoring import score_calls
 from radiogenomics.expression.signature import GeneSetFeatures, Signature
 from radiogenomics.expression.ssgsea import ssgsea
+from radiogenomics.io import layout
 from radiogenomics.io.atomic import write_json
-from radiogenomics.io.config import Config
+from radiogenomics.io.config import Config, write_run_file
 from radiogenomics.io.expression.lists import read_gene_list, read_gene_sets, split_gene_list
 from radiogenomics.io.expression.matrix import gene_names, read_expression
 from radiogenomics.io.expression.signature import write_signature
 from radiogenomics.io.tables import read_table, to_numbers, write_table
 from radiogenomics.report.expression.fit import fit_sections
-from radiogenomics.study.expression.common import (
-    PathLike,
-    command_settings,
-    finish,
-    label_samples,
-    protect_inputs,
-    record_inputs,
-    say_all,
-)
+from radiogenomics.study.expression.common import command_settings, label_samples
+from radiogenomics.study.finishing import input_checksums, write_report
+from radiogenomics.study.guards import guard_folder
 
-OUTPUTS = ("predictions.csv", "signature_genes.csv", "patterns.csv")
+OUTPUTS = (layout.PREDICTIONS_FILE, "signature_genes.csv", "patterns.csv")
 MM2S_SET_SIZES = (20, 100)
 
 
@@ -49,23 +44,23 @@ class FittedSignature:
 
 
 def fit_signature(
-    matrix: PathLike,
-    out: PathLike,
+    matrix: Path | str,
+    out: Path | str,
     *,
     target: str | None = None,
-    labels: PathLike | None = None,
+    labels: Path | str | None = None,
     method: str | None = None,
     subtarget: str | None = None,
-    genes: PathLike | None = None,
+    genes: Path | str | None = None,
     genes_per_class: int | None = None,
     threshold: float | None = None,
-    gene_sets: PathLike | None = None,
-    set_pvalues: PathLike | None = None,
+    gene_sets: Path | str | None = None,
+    set_pvalues: Path | str | None = None,
     folds: int | None = None,
     id_column: str | None = None,
     patient_column: str | None = None,
-    ids: PathLike | None = None,
-    probes: PathLike | None = None,
+    ids: Path | str | None = None,
+    probes: Path | str | None = None,
     scale: str | None = None,
     genes_in: str | None = None,
     config: Config = None,
@@ -85,7 +80,7 @@ def fit_signature(
         raise InputError("--gene-sets and --set-pvalues belong to --method rank-knn.")
     inputs = {"expression": matrix, "labels": labels, "ids": ids, "probes": probes, "gene_sets": gene_sets}
     inputs |= {"set_pvalues": set_pvalues, "genes": genes and split_gene_list(genes)[0]}
-    protect_inputs(inputs.values(), out, OUTPUTS)
+    guard_folder(out, "expression fit", inputs.values(), OUTPUTS)
     cohort = read_expression(matrix, settings.expression, probes)
     keys: dict[str, Any] = {"id_column": id_column, "patient_column": patient_column, "ids": ids}
     join = label_samples(cohort, labels, target, **keys)
@@ -94,7 +89,7 @@ def fit_signature(
         samples["sublabel"] = _sublabels(label_samples(cohort, labels, subtarget, **keys).labels, join.labels)
     values, sets, notes = _features(cohort, genes, gene_sets, settings.expression)
     notes, values = [*notes, join.summary], values.loc[samples.index]
-    say_all(notes, reporter)
+    reporter.say_all(notes)
 
     p_values = _read_p_values(Path(set_pvalues), samples["label"]) if set_pvalues else None
     trainer = Trainer(settings, select_genes=not (genes or gene_sets), p_values=p_values)
@@ -117,12 +112,13 @@ def fit_signature(
     ]
     if signature.holds_rows:
         summary.append("This method keeps the training samples' values, without their ids, in signature.zip.")
-    say_all(summary, reporter)
+    reporter.say_all(summary)
 
     _write(out, signature, predictions, metrics)
     join.save(out)
     sections = fit_sections(signature, values, predictions, [*summary, *notes])
-    finish(out, settings, "expression fit", "Expression signature", sections, record_inputs(inputs))
+    write_run_file(out, settings, "expression fit", inputs=input_checksums(inputs))
+    write_report(out, "Expression signature", sections, reporter)
     return FittedSignature(out / "signature.zip", signature, predictions, metrics)
 
 
@@ -134,7 +130,7 @@ def _sublabels(sublabels: pd.Series, labels: pd.Series) -> pd.Series:
 
 
 def _features(
-    cohort: Expression, genes: PathLike | None, gene_sets: PathLike | None, options: ExpressionSettings
+    cohort: Expression, genes: Path | str | None, gene_sets: Path | str | None, options: ExpressionSettings
 ) -> tuple[pd.DataFrame, GeneSetFeatures | None, list[str]]:
     """What the signature may choose from: all genes, listed genes or gene set scores."""
     if gene_sets:
@@ -177,9 +173,9 @@ def _read_p_values(path: Path, labels: pd.Series) -> pd.DataFrame:
 
 def _write(out: Path, signature: Signature, predictions: pd.DataFrame, metrics: dict[str, Any]) -> None:
     write_signature(out / "signature.zip", signature)
-    write_table(out / "predictions.csv", predictions)
+    write_table(out / layout.PREDICTIONS_FILE, predictions)
     write_table(out / "signature_genes.csv", signature.training.rename_axis("gene").reset_index())
-    write_json(out / "metrics.json", metrics)
+    write_json(out / layout.METRICS_FILE, metrics)
     patterns = [
         level.rule.describe(level.features) for level in signature.levels if isinstance(level.rule, LadRule)
     ]

@@ -10,18 +10,13 @@ from radiogenomics.core.errors import InputError
 from radiogenomics.core.progress import SILENT, Reporter
 from radiogenomics.expression.centring import FEWEST_SAMPLES
 from radiogenomics.expression.harmonize import harmonize
-from radiogenomics.io.config import Config
+from radiogenomics.io.config import Config, write_run_file
 from radiogenomics.io.expression.matrix import read_expression, write_matrix
 from radiogenomics.io.tables import write_table
 from radiogenomics.report.expression.platforms import platform_sections
-from radiogenomics.study.expression.common import (
-    PathLike,
-    command_settings,
-    finish,
-    protect_inputs,
-    record_inputs,
-    say_all,
-)
+from radiogenomics.study.expression.common import command_settings
+from radiogenomics.study.finishing import input_checksums, write_report
+from radiogenomics.study.guards import guard_folder
 
 
 @dataclass(frozen=True)
@@ -33,11 +28,11 @@ class Harmonized:
 
 
 def harmonize_expression(
-    matrices: PathLike | Sequence[PathLike],
-    out: PathLike,
+    matrices: Path | str | Sequence[Path | str],
+    out: Path | str,
     *,
     method: str | None = None,
-    probes: PathLike | None = None,
+    probes: Path | str | None = None,
     scale: str | None = None,
     genes_in: str | None = None,
     config: Config = None,
@@ -53,7 +48,7 @@ def harmonize_expression(
     settings, out = command_settings(config, jobs, seed, **options), Path(out)
     paths = [matrices] if isinstance(matrices, str | Path) else list(matrices)
     inputs = {f"expression_{number}": path for number, path in enumerate(paths, 1)}
-    protect_inputs([*paths, probes], out, ["harmonized.csv", "samples.csv"])
+    guard_folder(out, "expression harmonize", [*paths, probes], ["harmonized.csv", "samples.csv"])
     cohorts = [read_expression(path, settings.expression, probes) for path in paths]
     for path, cohort in zip(paths, cohorts, strict=True):
         if len(cohort.log) < FEWEST_SAMPLES and not settings.expression.assume_mixed:
@@ -72,18 +67,12 @@ def harmonize_expression(
     values = after.set_axis(ids.tolist()).T.rename_axis("gene")
     notes = [note for cohort in cohorts for note in cohort.notes]
     notes.append(f"{len(samples)} samples were joined by {method} on {len(values):,} shared genes.")
-    say_all(notes, reporter)
+    reporter.say_all(notes)
     write_matrix(out / "harmonized.csv", values, digits=8)
     write_table(out / "samples.csv", samples)
     sections = platform_sections(
         pd.concat([cohort[after.columns] for cohort in before]), after, platforms, notes
     )
-    finish(
-        out,
-        settings,
-        "expression harmonize",
-        "Harmonized expression",
-        sections,
-        record_inputs(inputs | {"probes": probes}),
-    )
+    write_run_file(out, settings, "expression harmonize", inputs=input_checksums(inputs | {"probes": probes}))
+    write_report(out, "Harmonized expression", sections, reporter)
     return Harmonized(values, samples, out / "harmonized.csv")

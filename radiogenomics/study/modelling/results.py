@@ -12,21 +12,18 @@ from radiogenomics.io import layout
 from radiogenomics.io.checksums import checksum
 from radiogenomics.io.config import RUN_FILE, write_run_file
 from radiogenomics.io.extraction import is_extraction
+from radiogenomics.study.guards import guard_folder
 from radiogenomics.study.modelling.source import FeatureSource
 
-PREDICTIONS_FILE = "predictions.csv"
-METRICS_FILE = "metrics.json"
 COMPARISONS_FILE = "feature_comparisons.csv"
 TRAINED_ON_FILE = f"{layout.PRIVATE}/trained_on.csv"
+TRAINING_OUTPUTS = (layout.PREDICTIONS_FILE, COMPARISONS_FILE, TRAINED_ON_FILE, layout.JOIN_FILE)
 # The settings that decide a case's features.
 IMAGE_SECTIONS = ("preprocess", "segment", "features")
 
 
-def check_output_folder(out: Path, source: FeatureSource, inputs: Iterable[Path]) -> None:
-    written = {(out / name).resolve() for name in (PREDICTIONS_FILE, COMPARISONS_FILE, TRAINED_ON_FILE)}
-    for path in (source.path, *inputs):
-        if path.resolve() in written:
-            raise InputError(f"{path} is an input, and would be overwritten. Choose another --out.")
+def check_output_folder(out: Path, command: str, source: FeatureSource, inputs: Iterable[Path]) -> None:
+    guard_folder(out, command, (source.path, *inputs), TRAINING_OUTPUTS)
     if is_extraction(out) and not (source.extraction and source.extraction.folder.samefile(out)):
         raise InputError(f"{out} holds other features, whose {RUN_FILE} would be lost. Choose another --out.")
 
@@ -51,7 +48,6 @@ def record_run(
     out: Path, settings: Settings, source: FeatureSource, inputs: Mapping[str, Path], added: Mapping[str, Any]
 ) -> None:
     """Write run.toml. The features' own record is kept, since `out` may be their folder."""
-    earlier = source.extraction.record if source.extraction else {}
-    record = {key: value for key, value in earlier.items() if key not in ("format", "versions")} | dict(added)
+    record = (source.extraction.own_record if source.extraction else {}) | dict(added)
     checksums = {role: checksum(path) for role, path in {"features": source.path, **inputs}.items()}
     write_run_file(out, settings, **record | {"inputs": added.get("inputs", {}) | checksums})

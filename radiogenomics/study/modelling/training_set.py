@@ -14,7 +14,7 @@ from radiogenomics.io.labels import Join
 from radiogenomics.io.tables import find_column, optional_column, to_numbers
 from radiogenomics.model.cohort import SMALLEST_CLASS, Cohort
 from radiogenomics.model.preparation import telling_gaps
-from radiogenomics.model.screening import perfect_separators, screen_features
+from radiogenomics.model.screening import in_mixed_units, perfect_separators, screen_features
 from radiogenomics.model.validation import Experiment
 from radiogenomics.stats.association import cramers_v
 from radiogenomics.study.modelling.source import FeatureSource, Labelling
@@ -107,6 +107,10 @@ def assemble(
 
     classes, codes = np.unique(join.labels[labelled].to_numpy(str), return_inverse=True)
     left_out = screen_features(source.features.loc[labelled], codes, str(join.labels.name), model.exclude)
+    if source.extraction:
+        left_out["in units that differ between cases"] = in_mixed_units(
+            source.features.columns, source.extraction.normal_levels.loc[labelled]
+        )
     dropped = [name for names in left_out.values() for name in names]
     # Sorted, so that the order of a table's rows changes nothing.
     case_ids, labels = sorted(labelled), codes[np.argsort(labelled)]

@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from radiogenomics.core.image import Grid, Image, LabelMap
+from radiogenomics.io import layout
 from radiogenomics.io.atomic import write_bytes
 from radiogenomics.io.corrections import write_segmentation
 from radiogenomics.io.images import encode_nifti, write_volume
@@ -37,4 +38,6 @@ def write_picture(
     *,
     synthetic: bool,
 ) -> None:
-    write_bytes(folder / "qc.jpg", qc_picture(images, labels, regions, ventricles, synthetic=synthetic))
+    write_bytes(
+        folder / layout.PICTURE_FILE, qc_picture(images, labels, regions, ventricles, synthetic=synthetic)
+    )

@@ -18,7 +18,6 @@ from radiogenomics.preprocess.atlas_warp import AtlasWarp
 from radiogenomics.report.footprint import footprint
 from radiogenomics.report.patient.page import failed_page, patient_page
 from radiogenomics.report.qc_picture import LABEL_COLOURS
-from radiogenomics.report.tumour_map import FOOTPRINT_FILE
 from radiogenomics.study.stages.labels import Tumour
 from radiogenomics.study.stages.prepare import Prepared
 
@@ -43,14 +42,10 @@ def write_place(folder: Path, aligned: AlignedCase, warp: AtlasWarp) -> None:
     placed: LabelMap | None = None
     if "TC" in aligned.known_regions:
         placed = warp.push(labels.with_data(labels.mask(REGIONS["TC"])), template.grid)
-        write_volume(folder / "core_atlas.nii.gz", placed)
+        write_volume(folder / layout.CORE_ATLAS_FILE, placed)
     if placed is None or not placed.data.any():
         placed = warp.push(labels.with_data(labels.mask()), template.grid)
-    write_bytes(folder / FOOTPRINT_FILE, footprint(template, placed))
-
-
-def dicom_seg_path(folder: Path) -> Path:
-    return folder.parents[1] / layout.PRIVATE / "dicom_seg" / f"{folder.name}.dcm"
+    write_bytes(folder / layout.FOOTPRINT_FILE, footprint(template, placed))
 
 
 def export_dicom_seg(folder: Path, case: Case, prepared: Prepared, tumour: Tumour, quality: Quality) -> None:
@@ -63,7 +58,7 @@ def export_dicom_seg(folder: Path, case: Case, prepared: Prepared, tumour: Tumou
 
     try:
         write_dicom_seg(
-            dicom_seg_path(folder),
+            layout.dicom_seg_file(folder),
             tumour.labels,
             case.scans[sequence],
             LABEL_COLOURS,
@@ -76,7 +71,4 @@ def export_dicom_seg(folder: Path, case: Case, prepared: Prepared, tumour: Tumou
 
 def _with_discovery(case: Case, result: CaseResult) -> CaseResult:
     """What was noticed while the scans were being found is no part of the result yet."""
-    quality = Quality()
-    quality.update(case.quality)
-    quality.update(result.quality)
-    return replace(result, quality=quality)
+    return replace(result, quality=Quality.merged(case.quality, result.quality))

@@ -28,9 +28,7 @@ LEAST_BRAIN_AGREEMENT = 0.9
 
 @dataclass(frozen=True)
 class Prepared:
-    images: dict[
-        str, Image
-    ]  # zero where not scanned; they keep a thin rim, which a supplied mask may reach into
+    images: dict[str, Image]  # zero where not scanned; a supplied mask may reach into their thin rim
     brain: LabelMap
     given_grids: dict[str, Grid]  # of each scan as it was given; the anchor comes first
     to_scans: dict[str, np.ndarray]  # from the anchor's world to each scan's

@@ -49,7 +49,7 @@ def test_a_lone_sample_is_called_at_any_depth_but_not_when_its_log_values_are_sh
     (values, labels), new = planted(genes=400), planted(genes=400, seed=1)[0][-1:]
     for scale, form in (("counts", lambda logs: (2**logs).round()), ("log", lambda logs: logs)):
         fitted = rg.fit_signature(
-            save(tmp_path, "m.csv", form(values), labels), tmp_path, target="class", method="svm"
+            save(tmp_path, "m.csv", form(values), labels), tmp_path / "f", target="class", method="svm"
         )
         lone = save(tmp_path, "new.csv", form(new + 3))
         if scale == "counts":
@@ -114,7 +114,7 @@ def test_normal_tissue_gets_no_call_names_stay_text_and_inputs_are_safe(tmp_path
         "007": "Neural",
     }
     simulate_expression(labels).to_csv(tmp_path / "subtypes.csv", index=False)
-    with pytest.raises(rg.InputError, match="would replace it"):
+    with pytest.raises(rg.InputError, match="would be overwritten"):
         rg.classify_expression(tmp_path / "subtypes.csv", tmp_path)
     calls = rg.classify_expression(tmp_path / "subtypes.csv", tmp_path / "out").calls
     assert calls["sample_id"].tolist() == list(labels)
