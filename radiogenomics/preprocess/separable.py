@@ -1,6 +1,7 @@
 """Filters that act on one axis at a time, as matrix products.
 
-On volumes of a few hundred voxels a side, BLAS does this several times faster than a sliding window.
+On volumes of a few hundred voxels a side, BLAS does this faster than a sliding window, and can change
+the grid in the same pass.
 """
 
 from collections.abc import Sequence

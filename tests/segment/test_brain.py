@@ -7,7 +7,7 @@ from radiogenomics.io.networks import load_network
 from radiogenomics.preprocess.foreground import clean
 from radiogenomics.preprocess.resample import resample, resample_labels
 from radiogenomics.preprocess.separable import coarsen, smooth
-from radiogenomics.segment.brain import find_brain
+from radiogenomics.segment.brain import find_brain, find_brain_with_deepbet
 
 
 def head_and_brain(data, name):
@@ -35,3 +35,10 @@ def test_a_large_tumour_at_the_surface_stays_in_the_brain(data, rim, centre):
     found = find_brain([head.with_data(planted.astype(np.float32))], load_network("brain")).chance.data > 0.5
     assert tumour.sum() * 0.008 > 80
     assert found[tumour].mean() > 0.95
+
+
+def test_the_deepbet_engine_agrees_with_hd_bet(data):
+    pytest.importorskip("deepbet")
+    head = clean(read(data / "mri/raw/TCGA-FG-6692/t1ce.nii.gz"), "t1ce")
+    brain = resample_labels(read_labels(data / "mri/raw-reference/t1ce_hdbet_mask.nii.gz"), head.grid)
+    assert dice(find_brain_with_deepbet(head).data > 0.5, brain.mask()) > 0.96
