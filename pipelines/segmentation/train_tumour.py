@@ -2,7 +2,7 @@
 
 python -m pipelines.segmentation.train_tumour BRATS held_out.pt
 python -m pipelines.segmentation.train_tumour BRATS all.pt --all --start held_out.pt \\
-    --steps 8000 --rate 1.2e-3
+    --steps 5500 --rate 6e-3
 """
 
 import argparse
@@ -39,7 +39,7 @@ def main() -> None:
         load_weights(network, arguments.start)
     training, held_out = split(arguments.brats)
     sources = [Source(load_patient(folder)) for folder in training + held_out * arguments.all]
-    # Folded voxels are so correlated that AdamW needs several times the steps (Vyas et al., ICLR 2025).
+    # Folded voxels are strongly correlated, which SOAP (Vyas et al. 2024) bears better than AdamW.
     optimiser = SOAP(
         network.parameters(),
         arguments.rate,

@@ -7,6 +7,7 @@ from scipy import ndimage
 
 from radiogenomics.core.image import Box, Image, LabelMap, bounding_box
 from radiogenomics.core.regions import ED, ET, NET
+from radiogenomics.preprocess.separable import smooth
 from radiogenomics.segment.inputs import SIZE_MULTIPLE, tumour_input
 from radiogenomics.segment.network import Network
 
@@ -18,11 +19,11 @@ SMALLEST_FOCUS_ML = 0.25
 SMALLEST_TUMOUR_ML = 1.0
 # A separate piece must be this sure, since white matter lesions give fainter ones.
 FOCUS_CHANCE = 0.85
+# A quarter of it must also lie under the outer 5 mm of the brain mask.
+RIND_SIGMA_MM, LEAST_DEEP_SHARE = 3.0, 0.25
 # Healthy brains give a few faint millilitres. The main piece must be surer than that, or larger.
 MAIN_CHANCE = 0.75
 EVIDENT_TUMOUR_ML = 5.0
-# At one half, thin rims come out too thick.
-ENHANCING_CHANCE = 0.6
 SMALLEST_ENHANCEMENT_ML = 0.1
 LEAST_CONFIDENCE = 0.85
 
@@ -36,13 +37,14 @@ class Segmentation:
 def segment_tumour(images: dict[str, Image], brain: LabelMap, network: Network) -> Segmentation:
     """Label NET, ED and ET on a 1 mm grid. Without a T1-Gd, the whole core is labelled NET."""
     channels = tumour_input(images, brain.mask())
-    box = _locate(channels, network)
+    deep = smooth(brain.data[::2, ::2, ::2].astype(np.float32), RIND_SIGMA_MM / 2) > 0.95
+    box = _locate(channels, deep, network)
     flips = VIEWS[:2] if brain.data[box].size > 1000 * LARGE_BOX_ML else VIEWS
     views = np.stack([network(channels[(slice(None), *box)], flip) * brain.data[box] for flip in flips])
     whole, core, enhancing = views.mean(axis=0)
-    tumour = _foci(whole)
+    tumour = _foci(whole, deep[np.ix_(*(np.arange(side.start, side.stop) // 2 for side in box))])
     in_core = tumour & (core > 0.5)
-    enhances = in_core & (enhancing > ENHANCING_CHANCE)
+    enhances = in_core & (enhancing > 0.5)
     labels = np.zeros(brain.data.shape, np.uint8)
     labels[box][tumour] = ED
     labels[box][in_core] = NET
@@ -51,12 +53,12 @@ def segment_tumour(images: dict[str, Image], brain: LabelMap, network: Network) 
     return Segmentation(brain.with_data(labels), _confidence(views[:, 0], tumour))
 
 
-def _locate(channels: np.ndarray, network: Network) -> Box:
+def _locate(channels: np.ndarray, deep: np.ndarray, network: Network) -> Box:
     """The box around whatever may be tumour at half the resolution; if nothing may, the whole brain."""
     shape = channels.shape[1:]
     pieces, _ = ndimage.label(network(channels[:, ::2, ::2, ::2])[0] > 0.15)
-    large = np.bincount(pieces.ravel()) * 8 >= 1000 * SMALLEST_FOCUS_ML
-    large[0] = False
+    volumes = np.bincount(pieces[pieces > 0], minlength=1) * 8
+    large = (volumes >= 1000 * SMALLEST_FOCUS_ML) & (_reaches_in(pieces, deep) | (volumes == volumes.max()))
     if not large.any():
         return tuple(slice(0, size) for size in shape)
     sides = []
@@ -68,13 +70,13 @@ def _locate(channels: np.ndarray, network: Network) -> Box:
     return tuple(sides)
 
 
-def _foci(chance: np.ndarray) -> np.ndarray:
+def _foci(chance: np.ndarray, deep: np.ndarray) -> np.ndarray:
     """Every convincing piece; nothing, if together they are too small to be a tumour."""
     found = chance > 0.5
     pieces, count = ndimage.label(found)
     sizes = np.bincount(pieces[found], minlength=count + 1)
     masses = np.bincount(pieces[found], chance[found], minlength=count + 1)
-    kept = (sizes >= 1000 * SMALLEST_FOCUS_ML) & (masses >= FOCUS_CHANCE * sizes)
+    kept = (sizes >= 1000 * SMALLEST_FOCUS_ML) & (masses >= FOCUS_CHANCE * sizes) & _reaches_in(pieces, deep)
     main = masses.argmax()
     kept[main] = count > 0 and (
         masses[main] >= MAIN_CHANCE * sizes[main] or sizes[main] >= 1000 * EVIDENT_TUMOUR_ML
@@ -82,8 +84,20 @@ def _foci(chance: np.ndarray) -> np.ndarray:
     return kept[pieces] & (sizes[kept].sum() >= 1000 * SMALLEST_TUMOUR_ML)
 
 
+def _reaches_in(pieces: np.ndarray, deep: np.ndarray) -> np.ndarray:
+    """For each piece, whether it is more than a flake on the surface, such as marrow that stripping left."""
+    found = pieces > 0
+    numbers = pieces[found]
+    return np.bincount(numbers, deep[found], 1) >= LEAST_DEEP_SHARE * np.bincount(numbers, minlength=1)
+
+
 def _confidence(views: np.ndarray, tumour: np.ndarray) -> float:
     """The Dice to expect if the truth were drawn from the least favourable view's probabilities."""
     if not tumour.any():
         return 0.0
-    return min(float(2 * view[tumour].sum() / (view[view > 0.02].sum() + tumour.sum())) for view in views)
+    # Faint haze counts only where it joins the tumour, since any aged white matter gives some.
+    pieces, _ = ndimage.label(views.max(axis=0) > 0.02)
+    joined = np.isin(pieces, np.unique(pieces[tumour]))
+    return min(
+        float(2 * view[tumour].sum() / (view[joined | (view > 0.5)].sum() + tumour.sum())) for view in views
+    )

@@ -46,6 +46,7 @@ def test_features_ignore_axis_order_seed_jobs_and_other_cases(data, tcga, tmp_pa
 def test_the_raw_case_needs_no_help_in_any_axis_order(data, tmp_path):
     extracted = radiogenomics.extract(data / "mri/raw", tmp_path)
     assert extracted.statuses == {"TCGA-FG-6692": "ok"}
+    assert extracted.features["surgical_WT_foci"].tolist() == [1]  # its frontal marrow is no second focus
     store_sagittally(data / "mri/raw/TCGA-FG-6692", tmp_path / "turned")
     turned = radiogenomics.extract(tmp_path / "turned", tmp_path / "again").features
     assert np.isclose(turned, extracted.features, rtol=0.01, equal_nan=True).mean() >= 0.99
