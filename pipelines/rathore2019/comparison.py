@@ -6,8 +6,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from radiogenomics.report.blocks import class_colour
-from radiogenomics.report.page import new_figure
+from radiogenomics.report.page import class_colour, new_figure
 
 # Table 1 and Figure 2, on the 112 patients of the paper's own hospital.
 PAPER = pd.DataFrame(

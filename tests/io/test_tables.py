@@ -132,7 +132,7 @@ def test_codes_and_names_are_not_taken_for_numbers(tmp_path):
         ("", "is empty"),
         (b"\xd0\xcf\x11\xe0 old workbook", "Save it as .xlsx"),
         (b"PK\x03\x04 cut off", "cannot be read"),
-        (gzip.compress(CLEAN.encode())[:30], "cannot be read"),
+        (gzip.compress(CLEAN.encode(), mtime=0)[:30], "cannot be read"),
     ],
 )
 def test_an_ambiguous_or_broken_table_is_refused_with_its_cause(tmp_path, text, cause):
