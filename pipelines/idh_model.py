@@ -16,8 +16,8 @@ import radiogenomics
 from pipelines.rathore2019.experiments import CONTROL_PERMUTATIONS
 from pipelines.rathore2019.inputs import read_bakas, read_clinical
 from radiogenomics.cli.terminal import Terminal
-from radiogenomics.io.extraction import read_extraction
 from radiogenomics.io.models import read_model, write_model
+from radiogenomics.io.results.extraction import read_extraction
 from radiogenomics.io.tables import read_table, to_numbers, write_table
 
 # Lin's concordance, which unlike a correlation falls with any shift or change of scale.

@@ -1,5 +1,6 @@
 """Predict a brain tumour's molecular subtype from preoperative MRI."""
 
+import os
 from importlib import import_module
 from typing import Any
 
@@ -8,6 +9,8 @@ from radiogenomics.core.compiling import choose_cache_folder
 __version__ = "0.1.0"
 
 choose_cache_folder()
+# onnxruntime starts an uploader and stores a device id as it loads, unless this is set first.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 # Imported on first use, so that the command starts without loading the scientific libraries.
 _EXPORTS = {

@@ -13,9 +13,11 @@ from threadpoolctl import threadpool_limits
 
 from radiogenomics.core.settings import Settings
 from radiogenomics.io.discovery import find_cases
-from radiogenomics.io.layout import REPORT_FILE, case_folder
+from radiogenomics.io.results.layout import REPORT_FILE
+from radiogenomics.io.results.staging import Staging
 from radiogenomics.study.stages import pages, pipeline
 from radiogenomics.study.stages.case import process_case
+from radiogenomics.study.stages.plan import Task
 
 STEPS = {"place_areas": pipeline, "survey_case": pipeline, "footprint": pages, "write_page": pages}
 
@@ -41,9 +43,8 @@ def main() -> None:
         clock(module, name, seconds)
     for turn in ("A worker's first case", "Each later case"):
         with tempfile.TemporaryDirectory() as out, threadpool_limits(1):
-            folder = case_folder(Path(out), case.case_id)
-            process_case(case, folder, settings)
-            size = (folder / REPORT_FILE).stat().st_size
+            process_case(task := Task(case, settings, Staging(Path(out))))
+            size = task.staged(REPORT_FILE).stat().st_size
         print(f"{turn}: {sum(seconds.values()):.2f} CPU s {seconds}; page {size / 1e6:.1f} MB")
 
 

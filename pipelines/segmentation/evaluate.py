@@ -19,10 +19,12 @@ from radiogenomics.core.quality import Quality
 from radiogenomics.core.regions import REGIONS
 from radiogenomics.core.settings import Settings
 from radiogenomics.io.images import file_scan, write_volume
+from radiogenomics.io.results.staging import Staging
 from radiogenomics.preprocess.resample import resample_labels
 from radiogenomics.segment.network import Network
 from radiogenomics.segment.tumour import LEAST_CONFIDENCE, segment_tumour
 from radiogenomics.study.stages.case import process_case
+from radiogenomics.study.stages.plan import Task
 from radiogenomics.study.stages.prepare import prepare
 
 Scans = dict[str, Image]
@@ -115,11 +117,8 @@ def main() -> None:
                 if condition == "as scanned":
                     for rater, drawn in (("ours", labels), ("experts", truth)):
                         write_volume(work / "mask.nii.gz", drawn)
-                        features[rater].append(
-                            process_case(
-                                as_case(scans, work, work / "mask.nii.gz"), work / "out", settings
-                            ).features
-                        )
+                        task = Task(as_case(scans, work, work / "mask.nii.gz"), settings, Staging(work))
+                        features[rater].append(process_case(task).features)
 
     table = pd.DataFrame(rows)
     print(table[table.condition == "as scanned"].round(3).to_string(index=False))

@@ -1,5 +1,6 @@
 """The radiogenomics command."""
 
+import io
 import os
 import sys
 import traceback
@@ -37,6 +38,9 @@ def radiogenomics(
 def main() -> None:
     # Work is spread over processes; BLAS threads on top would only spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # on Windows, output to a file may lack a path's letters
+            stream.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="radiogenomics")
     except InputError as error:

@@ -63,6 +63,11 @@ class CaseResult:
     checksums: dict[str, str] = field(default_factory=dict)
 
     @property
+    def scans(self) -> dict[str, str]:
+        """The checksums of the sequences."""
+        return {name: self.checksums[name] for name in SEQUENCES if name in self.checksums}
+
+    @property
     def status(self) -> Status:
         if self.failure is not None:
             return "failed"

@@ -29,7 +29,7 @@ _TO_PLAIN = {".": str.maketrans("", "", ", '"), ",": str.maketrans(",", ".", ". 
 
 _FORMULA = re.compile(r"'*[-=+@\t\r].", re.DOTALL)
 _INVISIBLE = re.compile("[\0\u200b\ufeff]")
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 
 
 def clean_cell(text: str) -> str:
@@ -84,13 +84,13 @@ def possible_dates(text: str) -> dict[str, date]:
     )
     if len(parts) != 3:
         return {}
-    named = any(part[:3] in _MONTHS for part in parts)
+    named = any(part[:3] in MONTHS for part in parts)
     dates = {}
     for order in ("ymd", "dmy", "mdy"):
         year, month, day = (parts[order.index(letter)] for letter in "ymd")
         try:
             if len(year) == 4:
-                number = _MONTHS.index(month[:3]) + 1 if named else int(month)
+                number = MONTHS.index(month[:3]) + 1 if named else int(month)
                 dates["any" if named or order == "ymd" else order] = date(int(year), number, int(day))
         except ValueError:
             continue

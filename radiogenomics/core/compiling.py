@@ -2,6 +2,7 @@
 
 import os
 import tempfile
+import uuid
 from pathlib import Path
 
 from radiogenomics.core.progress import Reporter
@@ -28,8 +29,11 @@ def announce_compiling(module: str, reporter: Reporter) -> None:
 
 
 def _is_writable(folder: Path) -> bool:
+    # Not by tempfile, which on Windows retries a refusal for hours (CPython issue 66305).
+    probe = folder / f".probe-{uuid.uuid4().hex}"
     try:
-        tempfile.TemporaryFile(dir=folder).close()
+        probe.touch(exist_ok=False)
+        probe.unlink()
     except OSError:
         return False
     return True

@@ -1,6 +1,8 @@
 """The names of sequences, tumour regions and atlas regions."""
 
 SEQUENCES = ("T1", "T1Gd", "T2", "FLAIR")
+# The first of these that a case has is the one that the others are aligned to.
+ANCHOR_ORDER = ("T1Gd", "T1", "FLAIR", "T2")
 # Quantitative maps keep their units: they are aligned but never corrected or matched.
 DIFFUSION_MAPS = ("FA", "MD", "ADC", "TR", "AD", "RD")
 PERFUSION_MAPS = ("rCBV", "PH", "PSR")

@@ -23,6 +23,8 @@ from radiogenomics.io.disk import is_disk_full
 from radiogenomics.io.formats.geometry import is_invertible, orthogonalise
 from radiogenomics.io.formats.stored import Stored, shape_text
 
+_NIFTI_HEADER_BYTES = 352
+
 
 @dataclass(frozen=True)
 class Series:
@@ -135,7 +137,11 @@ def encode_nifti(volume: Volume) -> bytes:
     nifti.set_qform(volume.affine, code="scanner")
     nifti.set_sform(volume.affine, code="scanner")
     nifti.header.set_xyzt_units("mm")
-    return igzip.compress(nifti.to_bytes(), compresslevel=1, mtime=0)
+    # nibabel's own writer would copy the voxels slice by slice, which takes as long as compressing them.
+    nifti.header.set_data_offset(_NIFTI_HEADER_BYTES)
+    nifti.header.set_slope_inter(1, 0)
+    header = nifti.header.binaryblock.ljust(_NIFTI_HEADER_BYTES, b"\0")
+    return igzip.compress(b"".join([header, volume.data.ravel("F").data]), compresslevel=1, mtime=0)
 
 
 def write_volume(path: Path, volume: Volume) -> None:

@@ -9,7 +9,6 @@ import pandas as pd
 from radiogenomics.core.cells import NUMBER, UNKNOWN
 from radiogenomics.core.errors import InputError
 from radiogenomics.core.ids import class_key, id_key, merge_spellings, parse_barcode, some
-from radiogenomics.io import layout
 from radiogenomics.io.matching import IdColumn, Matches, Names, id_columns, is_normal_tissue
 from radiogenomics.io.rows import write_rows
 from radiogenomics.io.tables import find_column, optional_column, read_table
@@ -30,13 +29,12 @@ class Join:
     unused: list[str]  # the table's ids that joined nothing. They may be hospital numbers
     summary: str  # for the terminal and reports. Holds no alias
 
-    def save(self, folder: Path) -> None:
-        """List everything that did and did not join in the result folder's private/join.csv."""
+    def save(self, path: Path) -> None:
+        """List everything that did and did not join. The table may hold hospital numbers."""
         rows = [(name, self.rows.at[name, self.id_column], label) for name, label in self.labels.items()]
         rows += [(name, None, None) for name in self.unlabelled]
         rows += [(None, name, None) for name in self.unused]
-        layout.make_private(folder)
-        write_rows(folder / layout.JOIN_FILE, ("id", "id_in_table", "label"), rows)
+        write_rows(path, ("id", "id_in_table", "label"), rows)
 
 
 def join_labels(

@@ -1,5 +1,7 @@
 """Tumour masks in their many label schemes, read into ours."""
 
+import re
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -16,6 +18,9 @@ from radiogenomics.io.formats.stored import Stored
 from radiogenomics.io.images import read_file, to_volume
 
 MOST_LABELS = 12  # a mask with more values holds intensities or probabilities
+# 3D Slicer numbers what it exports from one, which turns our 4 into a 3.
+_OWN_LABELS: dict[float, int] = {0: 0, NET: NET, ED: ED, 3: ET, ET: ET}
+_WHOLE = re.compile(r"whole|^(wt|tumou?r|lesion)\b", re.IGNORECASE)
 # Named segments may overlap, so the widest are painted first.
 _PAINT = {"WT": ED, "ED": ED, "TC": NET, "NET": NET, "ET": ET, "none": CAVITY}
 
@@ -34,7 +39,35 @@ def read_mask(scan: Scan, scheme: str | None, quality: Quality) -> TumourMask:
     stored = read_file(scan, quality)
     scheme = scheme and scheme_name(scheme)
     if stored.segments:
-        stored, scheme = _flatten_segments(stored, scheme)
+        stored, scheme = _flatten_segments(stored, BINARY if len(stored.segments) == 1 else scheme)
+    return _to_mask(stored, scan, quality, lambda values: _relabel(values, scheme, scan.name, quality))
+
+
+def read_correction(scan: Scan, quality: Quality) -> TumourMask:
+    """Read an edit of our own mask, whose labels mean what ours do, whichever of them it holds."""
+    stored, scheme = read_file(scan, quality), None
+    if stored.segments:
+        whole = len(stored.segments) == 1 and _WHOLE.search(stored.segments[0].name)
+        stored, scheme = _flatten_segments(stored, BINARY if whole else None)
+
+    def relabel(values: list[float]) -> tuple[str, list[int]]:
+        if scheme == BINARY or values == [255]:
+            return _relabel(values, BINARY, scan.name, quality)
+        if strays := [f"{value:g}" for value in values if value not in _OWN_LABELS]:
+            raise InputError(
+                f"{scan.name} holds the label {some(strays)}, but a correction has only 1 (NET), 2 (ED) and "
+                "4 (ET). Paint those voxels with one of these or erase them, save it, and run this again."
+            )
+        if values == [NET]:
+            quality.notes.append(f"{scan.name} holds label 1 alone, which is non-enhancing core")
+        return "brats", [_OWN_LABELS[value] for value in values]
+
+    return _to_mask(stored, scan, quality, relabel)
+
+
+def _to_mask(
+    stored: Stored, scan: Scan, quality: Quality, relabel: Callable[[list[float]], tuple[str, list[int]]]
+) -> TumourMask:
     volume = to_volume(stored, scan, quality, labels=True)
     data = volume.data
     order: Literal["C", "F"] = "F" if data.flags.f_contiguous else "C"
@@ -44,7 +77,7 @@ def read_mask(scan: Scan, scheme: str | None, quality: Quality) -> TumourMask:
     values, which = np.unique(voxels[inside], return_inverse=True)
     if len(values) > 1 and len(values) <= MOST_LABELS and np.abs(values - np.round(values)).max() < 0.01:
         values = np.round(values)  # labels that a scale factor left slightly off
-    scheme, ours = _relabel(values.tolist(), scheme, scan.name, quality)
+    scheme, ours = relabel(values.tolist())
     labels = np.zeros(voxels.size, np.uint8)
     labels[inside] = np.array(ours, np.uint8)[which]
     quality.measures["label_scheme"] = scheme
@@ -92,8 +125,6 @@ def _flatten_segments(stored: Stored, scheme: str | None) -> tuple[Stored, str |
     """One label map from named segments: by their names if all are understood, else by their numbers."""
     layers = stored.data.reshape(*stored.data.shape[:3], -1)
     regions = [next(filter(None, map(region_named, s.name.split("|"))), None) for s in stored.segments]
-    if len(regions) == 1:
-        scheme = BINARY
     if scheme == BINARY or not all(regions):
         painted = [(segment, segment.number) for segment in stored.segments]
     else:

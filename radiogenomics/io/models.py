@@ -10,6 +10,7 @@ from radiogenomics.core.errors import InputError
 from radiogenomics.core.prediction import QUANTILES
 from radiogenomics.io.assets import ASSETS
 from radiogenomics.io.bundle import Bundle, read_bundle, write_bundle
+from radiogenomics.io.results.layout import MODEL_FILE
 from radiogenomics.model.familiarity import Familiarity
 from radiogenomics.model.fitting import FittedModel
 from radiogenomics.model.learners import Learnt
@@ -20,7 +21,6 @@ from radiogenomics.model.trained import ModelCard, TrainedModel
 from radiogenomics.stats.calibration import Calibration
 from radiogenomics.stats.site_effects import SiteEffects
 
-MODEL_FILE = "model.zip"
 MODEL_FORMAT = 1
 PACKAGED_MODELS = {"idh": ASSETS / "models" / "idh.zip"}
 

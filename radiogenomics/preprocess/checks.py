@@ -6,6 +6,7 @@ from radiogenomics.core.errors import InputError
 from radiogenomics.core.image import Image, LabelMap, bounding_box
 from radiogenomics.core.quality import Quality
 from radiogenomics.core.regions import ED, ET, NET, REFERENCE_MEDIAN
+from radiogenomics.preprocess.foreground import LARGEST_BRAIN_ML
 from radiogenomics.preprocess.separable import smooth
 
 USUAL_BRAIN_ML = (800, 2200)
@@ -13,6 +14,10 @@ SMALLEST_BRAIN_ML = 100
 LEAST_ENHANCEMENT = -0.15
 LEAST_FLUID_RATIO = 1.05
 ENHANCING = 1.1
+NO_IMAGES = (
+    "No images were written, as they might show the face. Check the voxel sizes, or strip the scans with "
+    "another program."
+)
 
 
 def check_brain(brain: LabelMap, quality: Quality) -> None:
@@ -20,6 +25,8 @@ def check_brain(brain: LabelMap, quality: Quality) -> None:
     quality.measures["brain_ml"] = round(volume, 1)
     if volume < SMALLEST_BRAIN_ML:
         raise InputError(f"Only {volume:.0f} ml of brain was found. Check the scans and their voxel sizes.")
+    if volume > LARGEST_BRAIN_ML:
+        raise InputError(f"The brain was outlined as {volume:.0f} ml, more than any brain. {NO_IMAGES}")
     low, high = USUAL_BRAIN_ML
     if not low <= volume <= high:
         quality.doubts.append(f"the brain measures {volume:.0f} ml, outside the usual {low} to {high}")

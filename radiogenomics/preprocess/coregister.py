@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from radiogenomics.core.image import Image, dice, transform_points
-from radiogenomics.preprocess.foreground import is_stripped, tissue_threshold
+from radiogenomics.preprocess.foreground import may_be_stripped, tissue_threshold
 from radiogenomics.preprocess.linear import AFFINE, RIGID, Level, motion, sample_points, search
 from radiogenomics.preprocess.resample import resample
 from radiogenomics.preprocess.separable import coarsen, smooth
@@ -30,7 +30,7 @@ class Alignment:
 def coregister(fixed: Image, moving: Image, *, rigid: bool) -> Alignment:
     """Register two non-negative scans of any contrast, with or without skull, from any start."""
     fixed, moving = coarsen(fixed, 2), coarsen(moving, 2)
-    if is_stripped(moving) and not is_stripped(fixed):
+    if may_be_stripped(moving) and not may_be_stripped(fixed):
         # A skull has no counterpart in a stripped scan, so the samples must come from the brain.
         reverse = coregister(moving, fixed, rigid=rigid)
         return Alignment(np.linalg.inv(reverse.matrix), reverse.score)
@@ -50,7 +50,7 @@ def existing_alignment(fixed: Image, moving: Image) -> Alignment | None:
 
 
 def _align(fixed: Image, moving: Image, rigid: bool, *, thorough: bool) -> Alignment:
-    brain_only = is_stripped(fixed) and not is_stripped(moving)
+    brain_only = may_be_stripped(fixed) and not may_be_stripped(moving)
     points = sample_points(_tissue(fixed, with_outline=not brain_only), 20_000)
     moving_centre = sample_points(_tissue(moving, with_outline=True), 2000).mean(axis=0)
     fit = search(Level(fixed, moving, points[:2500], 7), moving_centre, RIGID, thorough=thorough)

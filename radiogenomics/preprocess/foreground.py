@@ -47,8 +47,8 @@ def tissue_threshold(data: np.ndarray) -> float:
     return 0.3 * float(np.median(values[values > values.mean() / 2]))
 
 
-def is_stripped(image: Image) -> bool:
-    """Whether a cleaned image holds a brain alone: no more than a brain's volume, and no dark skull in it."""
+def may_be_stripped(image: Image) -> bool:
+    """False for a cleaned image with more than a brain's volume, or a dark skull. A small head may pass."""
     image = image.crop(tuple(slice(None, None, max(int(2.01 / side), 1)) for side in image.grid.spacing))
     content = image.data > 0
     if np.count_nonzero(content) * image.grid.voxel_ml > LARGEST_BRAIN_ML or content.mean() > 0.8:

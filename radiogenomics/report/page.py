@@ -1,8 +1,10 @@
 """The frame that every report shares."""
 
 import base64
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from html import unescape
 from io import BytesIO
 from typing import TYPE_CHECKING, Any
 
@@ -17,6 +19,10 @@ if TYPE_CHECKING:
 # Okabe and Ito's palette, which colour-blind readers can tell apart.
 CLASS_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#999999", "#f0e442")
 
+CASE_SECTIONS = ("Where the tumours lie", "Table of cases", "Cases, worst first")
+_SECTION = re.compile(
+    r'<section id="section-\d+"(?: data-step="(\w*)")?>\n<h2>(.*?)</h2>\n(.*?)\n</section>', re.DOTALL
+)
 _TEMPLATES = Environment(
     loader=PackageLoader("radiogenomics.report"),
     autoescape=True,
@@ -30,6 +36,7 @@ _TEMPLATES = Environment(
 class Section:
     title: str
     body: Markup
+    step: str = ""  # that made it, where several share a report
 
 
 def render(template: str, **values: Any) -> Markup:
@@ -40,6 +47,16 @@ def render(template: str, **values: Any) -> Markup:
 def render_page(title: str, sections: list[Section], *, synthetic: bool = False) -> str:
     """A page that needs no other file and no network."""
     return str(render("page.html", title=title, sections=sections, synthetic=synthetic))
+
+
+def read_page(page: str) -> tuple[str, list[Section]]:
+    """The title and the sections of a page from `render_page`. Users' text in it is escaped."""
+    title = re.findall("<h1>(.*?)</h1>", page, re.DOTALL)[0]
+    sections = [
+        Section(unescape(heading), Markup(body), step or ("extract" if heading in CASE_SECTIONS else ""))
+        for step, heading, body in _SECTION.findall(page)
+    ]
+    return unescape(title), sections
 
 
 def class_colour(index: int) -> str:

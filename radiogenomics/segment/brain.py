@@ -5,11 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from radiogenomics.core.errors import InputError, import_extra
-from radiogenomics.core.image import Image, dice
-from radiogenomics.preprocess.separable import smooth
-from radiogenomics.segment.inputs import TRAINING_OUTLINE, head_input
+from radiogenomics.core.image import Image, bounding_box, dice
+from radiogenomics.preprocess.separable import regrid, smooth
+from radiogenomics.segment.inputs import HEAD_SPACING_MM, TRAINING_OUTLINE, head_input
 from radiogenomics.segment.network import Network
 from radiogenomics.segment.pieces import fill_holes, largest_piece
+
+# Between a brain's width and a head's, so that the network meets either at nearly its usual size.
+JUDGED_WIDTH_MM = 150
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,29 @@ def find_brain(heads: list[Image], network: Network) -> Brain:
     )
     # Give back the 0.6 mm that training shaved off the BraTS masks, to match what the tumour network knows.
     return Brain(heads[0].with_data(smooth(chance, 1.0) + (TRAINING_OUTLINE - 0.5)), agreement)
+
+
+def share_beyond_brain(scan: Image, network: Network) -> float:
+    """The share of a cleaned scan's content that lies over 7 mm from its brain: scalp, face or neck.
+
+    The network knows only heads, so the content is first wrapped in a generated skull and scalp. Of a
+    stripped brain it then keeps all; of a head, whatever its background and size, only the brain.
+    """
+    scan = scan.crop(bounding_box(scan.data > 0))
+    width = float(np.median(scan.grid.spacing * scan.grid.shape))
+    grid = scan.grid.with_spacing(HEAD_SPACING_MM * width / JUDGED_WIDTH_MM)
+    values, filled = (
+        np.pad(regrid(data.astype(np.float32), scan.grid, grid), 5) for data in (scan.data, scan.data > 0)
+    )
+    content = fill_holes(filled > 0.5)
+    if not content.any():
+        return 1.0
+    nearness = smooth(content.astype(np.float32), 3.0)
+    scalp = (nearness > 0.015) & (nearness < 0.12)
+    cover = np.select([scalp, nearness >= 0.12], [np.float32(1.5), np.float32(0.1)])
+    wrapped = np.where(content, values, cover * np.median(values[content]))
+    brain = network(head_input(wrapped))[0] > 0.5
+    return float(np.mean(smooth(brain.astype(np.float32), 2.0)[content] < 0.04))
 
 
 def find_brain_with_deepbet(head: Image) -> Image:

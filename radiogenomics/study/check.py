@@ -1,5 +1,6 @@
 """What an archive holds and what will be done with it, from headers alone."""
 
+import os
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
@@ -50,7 +51,7 @@ def check(
     """
     options = {"segment": {"ignore_supplied": segment or None}, "cases": {"label_scheme": label_scheme}}
     settings = resolve_settings(config, **options)
-    if manifest and Path(manifest).exists():
+    if manifest and os.path.lexists(manifest):
         raise InputError(
             f"{manifest} exists already and may hold your edits. Remove it, or name another file."
         )
@@ -72,9 +73,9 @@ def check(
     ]
     if manifest:
         listing = Path(manifest).with_name(f"{Path(manifest).stem}_unused.csv")
-        write_manifest(Path(manifest), found.cases)
+        write_manifest(Path(manifest), found.cases, Path(manifest).parent)
         lines.append(f"Wrote {manifest}. It holds source paths and dates, so keep it private.")
-        if found.unused and not listing.exists():
+        if found.unused and not os.path.lexists(listing):
             write_rows(listing, ("path", "reason"), sorted(found.unused.items()))
             lines.append(f"{listing} lists what was not used.")
     reporter.say("\n".join(lines))

@@ -1,16 +1,17 @@
 """The cases of an extract folder, as sections of a report."""
 
 import os
+from collections.abc import Mapping
+from dataclasses import replace
 from io import BytesIO
 from pathlib import Path
 from urllib.parse import quote
 
 from radiogenomics.core.cells import NUMBER
-from radiogenomics.io import layout
-from radiogenomics.io.review import read_decisions
+from radiogenomics.io.results import layout
 from radiogenomics.io.rows import read_records
 from radiogenomics.report.cases import CaseRow, render_cases, render_table
-from radiogenomics.report.page import Section, render_page
+from radiogenomics.report.page import Section
 from radiogenomics.report.tumour_map import tumour_map
 
 PICTURE_BYTES = 12 * 2**20  # for all cases together; beyond it, the pictures shrink
@@ -18,18 +19,15 @@ SMALLEST_SCALE = 0.3
 SHOWN_FAMILIES = ("volume_", "location_", "surgical_")
 
 
-def cohort_page(folder: Path, *, synthetic: bool = False) -> str:
-    return render_page("Cases", case_sections(folder), synthetic=synthetic)
-
-
-def case_sections(folder: Path, linked_from: Path | None = None) -> list[Section]:
+def case_sections(
+    folder: Path, decisions: Mapping[str, str], linked_from: Path | None = None
+) -> list[Section]:
     """A map of the tumours, a table of the cases, and each case with its reason and picture, the worst first.
 
     `linked_from` is the report's folder, if that has no `cases` folder of its own.
     """
     features = _read_features(folder)
     records = sorted(read_records(folder / layout.CASES_FILE, ["case_id"]), key=_severity)
-    decisions = read_decisions(folder, [record["case_id"] for record in records])
     pictures = {
         record["case_id"]: path
         for record in records
@@ -60,7 +58,8 @@ def case_sections(folder: Path, linked_from: Path | None = None) -> list[Section
     mapped = [row.case_id for row in rows if row.status != "failed" and row.decision != "reject"]
     paths = [layout.case_folder(folder, case_id) / layout.FOOTPRINT_FILE for case_id in mapped]
     footprints = [path.read_bytes() for path in paths if path.is_file()]
-    return [*([tumour_map(footprints)] if footprints else []), render_table(rows), render_cases(rows)]
+    sections = [*([tumour_map(footprints)] if footprints else []), render_table(rows), render_cases(rows)]
+    return [replace(section, step="extract") for section in sections]
 
 
 def _read_features(folder: Path) -> dict[str, dict[str, float]]:

@@ -1,6 +1,5 @@
 """Images to features, for a whole archive."""
 
-import shutil
 from collections import Counter
 from collections.abc import Generator, Sequence
 from contextlib import closing
@@ -9,25 +8,36 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from radiogenomics.core.case import Case, CaseResult
+from radiogenomics.core.case import CaseResult
 from radiogenomics.core.compiling import announce_compiling
 from radiogenomics.core.errors import InputError
 from radiogenomics.core.ids import counted
 from radiogenomics.core.progress import SILENT, Reporter
-from radiogenomics.core.quality import Status
+from radiogenomics.core.quality import Quality, Status
 from radiogenomics.core.settings import Settings
 from radiogenomics.core.studies import studies_left_out
-from radiogenomics.io import layout
-from radiogenomics.io.atomic import PARTIAL_PREFIX, write_text
-from radiogenomics.io.case_tables import CaseTables
-from radiogenomics.io.config import Config, resolve_settings, write_run_file
+from radiogenomics.io.config import Config, resolve_settings
 from radiogenomics.io.discovery import Found, find_cases
-from radiogenomics.io.private import record_sources
-from radiogenomics.io.review import read_decisions
+from radiogenomics.io.results import layout
+from radiogenomics.io.results.case_tables import CaseTables
+from radiogenomics.io.results.corrections import find_user_masks, keep_corrections, known_cases
+from radiogenomics.io.results.private import record_sources
+from radiogenomics.io.results.review import COLUMNS as REVIEW_COLUMNS
+from radiogenomics.io.results.review import (
+    read_decisions,
+    read_review,
+    sources_of_results,
+    unused_decisions,
+    updated_review,
+)
+from radiogenomics.io.results.staging import Staging
+from radiogenomics.io.rows import write_records
+from radiogenomics.study.cohort_page import case_sections
 from radiogenomics.study.execution.job import Job
-from radiogenomics.study.guards import guard_extraction
-from radiogenomics.study.lock import locked
-from radiogenomics.study.stages.case import cached_result, clear_outputs
+from radiogenomics.study.folder.cases import claim_cases, clear_calls, put_in_place, remove_pages_of_departed
+from radiogenomics.study.folder.owner import ResultFolder, open_folder
+from radiogenomics.study.stages.case import cached_result
+from radiogenomics.study.stages.plan import Task
 from radiogenomics.study.stages.versions import features_fingerprint
 
 if TYPE_CHECKING:
@@ -42,6 +52,7 @@ class Extracted:
     statuses: dict[str, Status]
     reasons: dict[str, str]  # of the cases that are not ok
     record: dict[str, Any]  # what run.toml's [record] says of the extraction
+    unused: list[str]  # a line for each mask or decision of the user's that had no effect
 
     @property
     def failed(self) -> list[str]:
@@ -50,7 +61,7 @@ class Extracted:
     @cached_property
     def features(self) -> "pd.DataFrame":
         """features.csv, indexed by case_id."""
-        from radiogenomics.io.extraction import read_extraction
+        from radiogenomics.io.results.extraction import read_extraction
 
         return read_extraction(self.folder).features
 
@@ -90,7 +101,9 @@ def extract(
     settings = resolve_settings(config, seed=seed, **options)
     found = find_cases(mri, settings)
     reporter.say(found.summary)
-    return extract_cases(found, Path(out), settings, reporter, synthetic=synthetic)
+    with open_folder(out, "extract", ["extract"], [found.source], config, reporter) as folder:
+        claim_cases(folder, found, settings)
+        return extract_cases(folder, found, settings, synthetic=synthetic)
 
 
 def extraction_options(
@@ -119,93 +132,110 @@ def extraction_options(
 
 
 def extract_cases(
-    found: Found,
-    out: Path,
-    settings: Settings,
-    reporter: Reporter = SILENT,
-    *,
-    synthetic: bool = False,
-    report: bool = True,
+    folder: ResultFolder, found: Found, settings: Settings, *, synthetic: bool = False
 ) -> Extracted:
-    """Process cases that have been found, and write the folder's tables. `report` adds report.html."""
-    out = out.absolute()
-    guard_extraction(out, found)
-    with locked(out):
-        read_decisions(out, found.ids)  # a slip in review.csv should not wait to be told until the end
-        _prepare(out)
-        cases = record_sources(out, found)
-        if found.unused:
-            reporter.say(
-                f"Not used: {counted(len(found.unused), 'file')} or series; see {layout.UNUSED_FILE}."
-            )
-        tables = CaseTables(cases)
-        _process(cases, tables, out, settings, reporter, synthetic=synthetic)
-        results = [tables.results[case.case_id] for case in cases]
-        record = {
-            "features_fingerprint": features_fingerprint(settings),
-            "synthetic": synthetic,
-            "scans": {result.case_id: result.checksums for result in results if result.checksums},
-        }
-        tables.write(out, studies_left_out(case.study for case in cases))
-        write_run_file(out, settings, "extract", **record)
-        (out / layout.UNFINISHED_FILE).unlink()
-        shutil.rmtree(out / layout.SCRATCH, ignore_errors=True)
-        if report:
-            from radiogenomics.study.cohort_page import cohort_page
+    """Process the cases, which `claim_cases` has let through, and write the folder's tables and report."""
+    reporter, ledger = folder.reporter, folder.ledger
+    read_decisions(folder.path, [*known_cases(ledger), *found.ids])  # a slip should not be told at the end
+    _mark_unfinished(folder)
+    cases = record_sources(folder.path, found, folder.staged)
+    folder.commit("extract")
+    if found.unused:
+        reporter.say(f"Not used: {counted(len(found.unused), 'file')} or series; see {layout.UNUSED_FILE}.")
+    for case_id in found.ids:
+        keep_corrections(ledger, case_id)
+    masks, unused = find_user_masks(ledger, found.ids)
+    cases = [replace(c, quality=Quality.merged(c.quality, masks[c.case_id].unused)) for c in cases]
+    tables = CaseTables(cases)
+    # Workers get nothing that may identify a patient.
+    anonymous = (replace(case, aliases=(), acquired=None, surgery=None) for case in cases)
+    tasks = [Task(c, settings, Staging(folder.path), masks[c.case_id].newest, synthetic) for c in anonymous]
+    _process(folder, tasks, tables, settings)
+    remove_pages_of_departed(folder, found.ids)
 
-            write_text(out / layout.REPORT_FILE, cohort_page(out, synthetic=synthetic))
+    results = [tables.results[case.case_id] for case in cases]
     statuses = {result.case_id: result.status for result in results}
-    extracted = Extracted(out, statuses, {r.case_id: r.reason for r in results if r.reason}, record)
+    unused += [
+        f"{case_id}: {line}."
+        for case_id, mine in masks.items()
+        for line in mine.unused.doubts + mine.unused.notes
+    ]
+    unused += _update_review(folder, results)
+    for case_id, mine in masks.items():
+        ledger.note_case(case_id, correction=mine.newest and mine.newest.checksum)
+    decisions = read_decisions(folder.path, known_cases(ledger))
+    tables.write(folder.staged, studies_left_out(case.study for case in cases))
+    sources = sources_of_results(folder.staging.path(layout.FEATURES_FILE), statuses, decisions)
+    for step in folder.outdated(["train", "predict"], **sources):
+        if step == "predict":
+            clear_calls(folder, [result.case_id for result in results if result.failure is None])
+        folder.retire(step)
+    folder.commit("extract")
+    record: dict[str, Any] = {
+        "features_fingerprint": features_fingerprint(settings),
+        "synthetic": synthetic,
+        "scans": {result.case_id: result.checksums for result in results if result.checksums},
+    }
+    folder.finish("extract", settings, "Cases", case_sections(folder.path, decisions), **record)
+    (folder.path / layout.UNFINISHED_FILE).unlink()
+
+    unused += unused_decisions(decisions, statuses)
+    extracted = Extracted(
+        folder.path, statuses, {r.case_id: r.reason for r in results if r.reason}, record, unused
+    )
     _sum_up(extracted, reporter)
     return extracted
 
 
-def _prepare(out: Path) -> None:
-    """Mark the folder as ours and unfinished, and clear away what a killed run left."""
-    layout.make_private(out)
-    (out / layout.CASES).mkdir(exist_ok=True)
-    for name in (layout.CASES, layout.PRIVATE):
-        (out / name / layout.OURS_FILE).touch()
-    (out / layout.UNFINISHED_FILE).touch()
-    shutil.rmtree(out / layout.SCRATCH, ignore_errors=True)
-    (out / layout.SCRATCH).mkdir(exist_ok=True)
-    for pattern in ("", f"{layout.PRIVATE}/", f"{layout.CASES}/**/"):
-        for partial in out.glob(f"{pattern}{PARTIAL_PREFIX}*"):
-            partial.unlink(missing_ok=True)
+def _mark_unfinished(folder: ResultFolder) -> None:
+    for name in (layout.PRIVATE, layout.CASES):
+        folder.make(name)
+    folder.ledger.note("extract", command=folder.ledger.facts["extract"].get("command", folder.command))
+    folder.ledger.flush()  # first, or a kill would leave what looks like a folder without a ledger
+    for name in (f"{layout.PRIVATE}/{layout.OURS_FILE}", f"{layout.CASES}/{layout.OURS_FILE}"):
+        (folder.path / name).touch()
+    (folder.path / layout.UNFINISHED_FILE).touch()
 
 
-def _process(
-    cases: Sequence[Case],
-    tables: CaseTables,
-    out: Path,
-    settings: Settings,
-    reporter: Reporter,
-    *,
-    synthetic: bool,
-) -> None:
-    pending = []
-    for case in cases:
-        job = Job(replace(case, aliases=(), acquired=None, surgery=None), out, settings, synthetic)
-        if case.failure:
-            clear_outputs(job.folder)
-            tables.add(job.failed(case.failure))
-        elif known := _finished_earlier(job):
+def _process(folder: ResultFolder, tasks: Sequence[Task], tables: CaseTables, settings: Settings) -> None:
+    pending = {}
+    for task in tasks:
+        if task.case.failure:
+            tables.add(failed := CaseResult(task.case.case_id, Quality(), failure=task.case.failure))
+            put_in_place(folder, failed, task.staging)
+        elif known := cached_result(task):
             tables.add(known)
         else:
-            pending.append(job)
+            pending[task.case.case_id] = task
     if finished := sum(result.failure is None for result in tables.results.values()):
-        reporter.say(f"Unchanged since the last run: {counted(finished, 'case')}.")
-    if pending:
-        with closing(_run(pending, settings, reporter)) as results:
-            for result in reporter.track(results, "Measuring", len(pending)):
-                tables.add(result)
+        folder.reporter.say(f"Unchanged since the last run: {counted(finished, 'case')}.")
+    if not pending:
+        return
+    log = folder.staging.path(layout.LOG_FILE)
+    log.parent.mkdir(parents=True, exist_ok=True)
+    with closing(_run([Job(task, log) for task in pending.values()], settings, folder.reporter)) as results:
+        for result in folder.reporter.track(results, "Measuring", len(pending)):
+            put_in_place(folder, result, pending[result.case_id].staging)
+            tables.add(result)
+    folder.move_in("extract", folder.staging, [layout.LOG_FILE])
 
 
-def _finished_earlier(job: Job) -> CaseResult | None:
-    try:
-        return cached_result(job.case, job.folder, job.settings, synthetic=job.synthetic)
-    except InputError:
-        return None  # the worker will meet it too, and clear the case's old results away
+def _update_review(folder: ResultFolder, results: Sequence[CaseResult]) -> list[str]:
+    """List the doubtful cases in review.csv. Returns a line for each acceptance that no longer holds."""
+    ledger, measured = folder.ledger, [result for result in results if result.failure is None]
+    rescanned = {
+        r.case_id for r in measured if (ledger.case(r.case_id).get("reviewed") or r.scans) != r.scans
+    }
+    doubts = {result.case_id: result.reason for result in measured if result.status == "review"}
+    rows, lapsed = updated_review(folder.path, doubts, rescanned)
+    if rows != read_review(folder.path) or not (folder.path / layout.REVIEW_FILE).exists():
+        write_records(folder.staged(layout.REVIEW_FILE), rows, REVIEW_COLUMNS)
+        folder.commit("extract")
+    for result in measured:
+        ledger.note_case(result.case_id, reviewed=result.scans)
+    return [
+        f"{case_id} awaits review again: it was accepted with other doubts or scans." for case_id in lapsed
+    ]
 
 
 def _run(jobs: list[Job], settings: Settings, reporter: Reporter) -> Generator[CaseResult, None, None]:
@@ -220,6 +250,7 @@ def _run(jobs: list[Job], settings: Settings, reporter: Reporter) -> Generator[C
 
 
 def _sum_up(extracted: Extracted, reporter: Reporter) -> None:
+    reporter.say_all(extracted.unused)
     counts, failed = Counter(extracted.statuses.values()), extracted.failed
     failures = [f"{case_id} failed: {extracted.reasons[case_id]}" for case_id in failed[:FAILURES_SHOWN]]
     if len(failed) > FAILURES_SHOWN:

@@ -14,24 +14,26 @@ from radiogenomics.core.prediction import Prediction
 from radiogenomics.core.progress import SILENT, Reporter
 from radiogenomics.core.regions import SEQUENCES
 from radiogenomics.core.settings import Settings
-from radiogenomics.io import layout
 from radiogenomics.io.atomic import write_json, write_text
 from radiogenomics.io.config import Config, resolve_settings
 from radiogenomics.io.discovery import find_cases
-from radiogenomics.io.extraction import is_extraction
-from radiogenomics.io.models import MODEL_FILE, find_model, read_model
+from radiogenomics.io.models import find_model, read_model
+from radiogenomics.io.results import layout
+from radiogenomics.io.results.corrections import is_same
+from radiogenomics.io.results.extraction import Extraction, is_extraction
+from radiogenomics.io.results.first_release import recognise_case
 from radiogenomics.io.tables import optional_column, read_table, write_table
 from radiogenomics.model.cohort import Cohort
 from radiogenomics.model.trained import ModelCard, TrainedModel
 from radiogenomics.model.verdict import consequence
 from radiogenomics.report.model import prediction_sections
-from radiogenomics.report.page import render_page
+from radiogenomics.report.patient.call import with_call
 from radiogenomics.study.cohort_page import case_sections
 from radiogenomics.study.extract import extract_cases, extraction_options
-from radiogenomics.study.lock import locked
+from radiogenomics.study.folder.cases import claim_cases
+from radiogenomics.study.folder.owner import ResultFolder, open_folder
 from radiogenomics.study.modelling import results
 from radiogenomics.study.modelling.source import FeatureSource, Labelling, read_source
-from radiogenomics.study.patient_pages import complete_pages
 from radiogenomics.study.stages.versions import features_fingerprint
 
 CALLS_SHOWN = 20
@@ -68,13 +70,9 @@ def predict(
     reporter: Reporter = SILENT,
 ) -> Predictions:
     """Apply a model.zip, or the packaged model `idh`, to MRI, an extract folder or a table of features."""
-    cases, out, model_path = Path(cases), Path(out), find_model(model)
+    cases, model_path = Path(cases), find_model(model)
     trained = read_model(model_path)
     card = trained.card
-    if (out / MODEL_FILE).exists():
-        raise InputError(
-            f"{out} holds a model, whose own results would be overwritten. Choose another --out."
-        )
     if target and not labels:
         raise InputError("--target names a column of --labels TABLE, which was not given.")
     labelling = Labelling(labels, target or card.target, id_column, patient_column, site_column, ids)
@@ -83,17 +81,24 @@ def predict(
     )
     settings = resolve_settings(config, seed=seed, **options)
 
-    with locked(out):
-        if _holds_images(cases):
+    steps = ["predict", *["extract"] * _holds_images(cases)]
+    inputs = {"model": model_path, **labelling.files}
+    with open_folder(out, "predict", steps, [cases, *inputs.values()], config, reporter) as folder:
+        folder.claim([layout.METRICS_FILE, layout.JOIN_FILE] if labels else [])
+        if "extract" in steps:
             settings = _reproducing(card, settings, model_path, segment)
             found = find_cases(cases, settings)
             reporter.say(found.summary)
+            claim_cases(folder, found, settings)
             if labels:
                 labelling.join(found.ids, aliases=found.aliases, patients=found.patients, sites=found.sites)
-            cases = extract_cases(found, out, settings, reporter, report=False).folder
+            cases = extract_cases(folder, found, settings).folder
         source = read_source(cases, labelling)
-        results.check_output_folder(out, "predict", source, labelling.files.values())
+        extraction = source.extraction
+        results.check_features(folder, source)
         notes = _check_provenance(trained, source, model_path)
+        if extraction:
+            notes += [*extraction.unused, *[extraction.remeasuring] * bool(extraction.remasked)]
         join = source.join(labelling, card.classes) if labels else None
         predictions = _call_cases(trained, source, dict(join.sites) if join else source.sites)
         table, metrics = results.marked(_table(predictions, card), card.synthetic or source.synthetic), None
@@ -102,29 +107,49 @@ def predict(
 
             metrics = validate(trained, predictions, source, join, settings, model_path)
             table["label"] = table["case_id"].map(join.labels)
-            join.save(out)
-            write_json(out / layout.METRICS_FILE, metrics)
-        else:
-            (out / layout.METRICS_FILE).unlink(missing_ok=True)
-        write_table(out / layout.PREDICTIONS_FILE, table)
         sections = prediction_sections(card, predictions, notes, metrics)
-        if source.extraction:
-            complete_pages(predictions, source.extraction.folder, out)
-            sections += case_sections(source.extraction.folder)
-        page = render_page(f"Calls of {card.target}", sections, synthetic=card.synthetic or source.synthetic)
-        write_text(out / layout.REPORT_FILE, page)
-        settings = results.with_image_settings(settings, source)
-        results.record_run(
-            out, settings, source, {"model": model_path, **labelling.files}, {"command": "predict"}
+        if extraction:
+            _complete_pages(folder, predictions, extraction)
+            if "extract" not in steps:
+                sections += case_sections(extraction.folder, dict(extraction.cases["decision"]))
+        if join and metrics:
+            join.save(folder.staged(layout.JOIN_FILE))
+            write_json(folder.staged(layout.METRICS_FILE), metrics)
+        write_table(folder.staged(layout.PREDICTIONS_FILE), table)
+        folder.finish(
+            "predict",
+            results.with_image_settings(settings, source),
+            f"Calls of {card.target}",
+            sections,
+            synthetic_page=card.synthetic,
+            **results.provenance(source, inputs),
         )
 
     if not any(call.predicted for call in predictions):
         causes = [f"{call.case_id}: {call.notes[0]}" for call in predictions]
         raise InputError(f"No case in {cases} could be called. {some(causes, 3)}")
     reporter.say("\n".join([*notes, *_summary(predictions, card), *(metrics["verdict"] if metrics else ())]))
-    reporter.say(f"Report: {out / layout.REPORT_FILE}")
-    failed = [case for case in source.case_ids if case not in source.features.index]
+    folder.show_report()
+    remasked = extraction.remasked if extraction else []
+    failed = [case for case in source.case_ids if case not in source.features.index or case in remasked]
     return Predictions(predictions, table, metrics, failed)
+
+
+def _complete_pages(folder: ResultFolder, calls: Sequence[Prediction], extraction: Extraction) -> None:
+    """Stage each case's page with its call. An extract folder elsewhere is left as it is."""
+    in_place = is_same(extraction.folder, folder.path)
+    shown = [call for call in calls if in_place or call.case_id not in extraction.remasked]
+    pages = {layout.case_file(call.case_id, layout.REPORT_FILE): call for call in shown}
+    pages = {name: call for name, call in pages.items() if (extraction.folder / name).is_file()}
+    for call in pages.values() if in_place else ():
+        recognise_case(folder.ledger, call.case_id)
+    folder.claim(pages)
+    for name, call in pages.items():
+        write_text(
+            folder.staged(name), with_call((extraction.folder / name).read_text(encoding="utf-8"), call)
+        )
+    if in_place:
+        folder.commit("extract")
 
 
 def _holds_images(path: Path) -> bool:
@@ -188,7 +213,8 @@ def _call_cases(trained: TrainedModel, source: FeatureSource, sites: dict[str, s
         else {}
     )
     rejected = set(extraction.cases.index[extraction.cases["decision"] == "reject"]) if extraction else set()
-    case_ids = [case for case in features.index if case not in rejected]
+    uncalled = rejected | set(extraction.remasked if extraction else ())
+    case_ids = [case for case in features.index if case not in uncalled]
     calls = {}
     if case_ids:
         cores = source.cores(case_ids) if trained.fitted.uses_atlas else None

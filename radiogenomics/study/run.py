@@ -1,21 +1,20 @@
 """The main job: scans and expression or labels in, a validated model out."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
 from radiogenomics.core.errors import InputError
 from radiogenomics.core.progress import SILENT, Reporter
+from radiogenomics.core.settings import Settings
 from radiogenomics.io.config import Config, resolve_settings
 from radiogenomics.io.discovery import find_cases
-from radiogenomics.report.page import Section
-from radiogenomics.study.expression.classify import SUBTYPES_FILE, call_subtypes, classify_options
+from radiogenomics.study.expression.classify import ExpressionFiles, call_subtypes, classify_options
 from radiogenomics.study.extract import Extracted, extract_cases, extraction_options
-from radiogenomics.study.guards import guard_folder
-from radiogenomics.study.lock import locked
-from radiogenomics.study.modelling import results
-from radiogenomics.study.train import Training, preview_join, train, training_options
+from radiogenomics.study.folder.cases import claim_cases
+from radiogenomics.study.folder.owner import ResultFolder, open_folder
+from radiogenomics.study.modelling.source import Labelling
+from radiogenomics.study.train import Training, preview_join, train_model, training_options
 
 
 @dataclass(frozen=True)
@@ -72,7 +71,6 @@ def run(
     """
     if bool(expression) == bool(labels) or bool(labels) != bool(target):
         raise InputError("Give either --expression MATRIX, or --labels TABLE with --target COLUMN.")
-    out = Path(out)
     settings = resolve_settings(
         config,
         seed=seed,
@@ -91,31 +89,33 @@ def run(
             jobs=jobs,
         ),
     )
-    guard_folder(out, "run", [labels, ids], results.TRAINING_OUTPUTS)
-    guard_folder(out, "run", [expression, reference, probes, gene_sets], [SUBTYPES_FILE])
+    labelling = Labelling(labels, target, id_column, patient_column, site_column, ids)
+    files = ExpressionFiles(expression, signature, reference, probes, gene_sets) if expression else None
+    inputs = [mri, labels, ids, expression, signature, reference, probes, gene_sets]
+    with open_folder(out, "run", steps_of_run(bool(files)), inputs, config, reporter) as folder:
+        return run_study(folder, mri, files, labelling, settings, synthetic=synthetic)
+
+
+def steps_of_run(with_expression: bool) -> list[str]:
+    return ["extract", "train", *["classify"] * with_expression]
+
+
+def run_study(
+    folder: ResultFolder,
+    mri: Path | str,
+    expression: ExpressionFiles | None,
+    labelling: Labelling,
+    settings: Settings,
+    *,
+    synthetic: bool,
+) -> Run:
     found = find_cases(mri, settings)
-    reporter.say(found.summary)
-    join: dict[str, Any] = {"labels": labels, "target": target, "ids": ids}
-    join |= {"id_column": id_column, "patient_column": patient_column, "site_column": site_column}
-    sections: Sequence[Section] = ()
-    record: dict[str, Any] = {"command": "run"}
-    with locked(out):
-        if expression:
-            calls = call_subtypes(
-                Path(expression),
-                out,
-                settings,
-                signature=signature,
-                reference=reference,
-                probes=probes,
-                gene_sets=gene_sets,
-                reporter=reporter,
-            )
-            join |= {"labels": calls.path, "target": "subtype"}
-            sections, record["inputs"] = calls.sections, calls.inputs
-        preview_join(found, **join, config=settings, reporter=reporter)
-        extracted = extract_cases(found, out, settings, reporter, synthetic=synthetic)
-        return Run(
-            extracted,
-            train(out, out, **join, sections=sections, record=record, config=settings, reporter=reporter),
+    folder.reporter.say(found.summary)
+    claim_cases(folder, found, settings)
+    if expression:
+        labelling = replace(
+            labelling, labels=call_subtypes(folder, expression, settings).path, target="subtype"
         )
+    preview_join(found, labelling, settings.model, folder.reporter)
+    extracted = extract_cases(folder, found, settings, synthetic=synthetic)
+    return Run(extracted, train_model(folder, folder.given, labelling, settings))

@@ -10,20 +10,18 @@ import pandas as pd
 from radiogenomics.core.errors import InputError
 from radiogenomics.core.ids import some, split_names
 from radiogenomics.core.progress import SILENT, Reporter
-from radiogenomics.io import layout
 from radiogenomics.io.atomic import write_bytes, write_json
-from radiogenomics.io.config import Config, resolve_settings, write_run_file
+from radiogenomics.io.config import Config, resolve_settings
+from radiogenomics.io.expression.matrix import input_checksums
 from radiogenomics.io.follow_up import read_follow_up
+from radiogenomics.io.results import layout
 from radiogenomics.io.tables import (
     write_table,
 )
 from radiogenomics.report.page import figure_png
 from radiogenomics.report.survival import survival_figure, survival_sections
 from radiogenomics.stats.survival import cox, kaplan_meier, log_rank, median_survival
-from radiogenomics.study.finishing import input_checksums, write_report
-from radiogenomics.study.guards import guard_folder
-
-OUTPUTS = ("cox.csv", "kaplan_meier.csv", "groups.csv")
+from radiogenomics.study.folder.owner import open_folder
 
 
 @dataclass(frozen=True)
@@ -58,32 +56,32 @@ def survival(
     """
     settings, out = resolve_settings(config, seed=seed, execution={"jobs": jobs}), Path(out)
     inputs = {"table": table, "groups": groups, "ids": ids}
-    guard_folder(out, "survival", inputs.values(), OUTPUTS)
-    follow_up = read_follow_up(
-        Path(table),
-        time,
-        event,
-        group,
-        split_names(covariates),
-        groups=groups,
-        baseline=baseline,
-        id_column=id_column,
-        patient_column=patient_column,
-        ids=ids,
-    )
-    notes = list(follow_up.notes)
-    result = _analyse(follow_up.patients, group, follow_up.covariates, notes)
-    reporter.say_all(notes)
-    write_table(out / "cox.csv", result.cox)
-    write_table(out / "kaplan_meier.csv", result.curves)
-    write_table(out / "groups.csv", result.groups)
-    write_json(out / layout.METRICS_FILE, result.metrics)
-    figure = figure_png(survival_figure(result.curves, time, result.metrics["logrank_p"]))
-    write_bytes(out / "kaplan_meier.png", figure)
-    sections = survival_sections(figure, result.groups, result.cox, notes)
-    write_run_file(out, settings, "survival", inputs=input_checksums(inputs))
-    write_report(out, f"Survival by {group}", sections, reporter)
-    return result
+    with open_folder(out, "survival", ["survival"], inputs.values(), config, reporter) as folder:
+        follow_up = read_follow_up(
+            Path(table),
+            time,
+            event,
+            group,
+            split_names(covariates),
+            groups=groups,
+            baseline=baseline,
+            id_column=id_column,
+            patient_column=patient_column,
+            ids=ids,
+        )
+        notes = list(follow_up.notes)
+        result = _analyse(follow_up.patients, group, follow_up.covariates, notes)
+        reporter.say_all(notes)
+        write_table(folder.staged("cox.csv"), result.cox)
+        write_table(folder.staged("kaplan_meier.csv"), result.curves)
+        write_table(folder.staged("groups.csv"), result.groups)
+        write_json(folder.staged(layout.METRICS_FILE), result.metrics)
+        figure = figure_png(survival_figure(result.curves, time, result.metrics["logrank_p"]))
+        write_bytes(folder.staged("kaplan_meier.png"), figure)
+        sections = survival_sections(figure, result.groups, result.cox, notes)
+        folder.finish("survival", settings, f"Survival by {group}", sections, inputs=input_checksums(inputs))
+        folder.show_report()
+        return result
 
 
 def _analyse(

@@ -1,6 +1,6 @@
 """Nested cross-validation, then the final model."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -10,15 +10,18 @@ import pandas as pd
 
 from radiogenomics import __version__
 from radiogenomics.core.compiling import announce_compiling
+from radiogenomics.core.errors import InputError
 from radiogenomics.core.ids import split_names
 from radiogenomics.core.progress import SILENT, Reporter
 from radiogenomics.core.settings import Settings
-from radiogenomics.io import layout
+from radiogenomics.core.settings.model import ModelSettings
 from radiogenomics.io.atlas import load_atlas
-from radiogenomics.io.atomic import write_json, write_text
+from radiogenomics.io.atomic import write_json
 from radiogenomics.io.config import Config, resolve_settings
 from radiogenomics.io.discovery import Found
-from radiogenomics.io.models import MODEL_FILE, write_model
+from radiogenomics.io.models import write_model
+from radiogenomics.io.results import layout
+from radiogenomics.io.results.corrections import is_same
 from radiogenomics.io.tables import write_table
 from radiogenomics.model import verdict
 from radiogenomics.model.familiarity import Familiarity
@@ -26,11 +29,10 @@ from radiogenomics.model.figures import selection_frequency
 from radiogenomics.model.fitting import FittedModel
 from radiogenomics.model.trained import ModelCard, TrainedModel, class_quantiles
 from radiogenomics.report.model import training_sections
-from radiogenomics.report.page import Section, render_page
 from radiogenomics.stats.association import compare_features
 from radiogenomics.stats.calibration import sole_prediction
 from radiogenomics.study.cohort_page import case_sections
-from radiogenomics.study.lock import locked
+from radiogenomics.study.folder.owner import ResultFolder, open_folder
 from radiogenomics.study.modelling import results
 from radiogenomics.study.modelling.assessment import Assessment, Workers, assess
 from radiogenomics.study.modelling.source import FeatureSource, Labelling, read_source
@@ -69,21 +71,8 @@ def training_options(
     }
 
 
-def preview_join(
-    found: Found,
-    labels: Path | str,
-    target: str,
-    *,
-    id_column: str | None = None,
-    patient_column: str | None = None,
-    site_column: str | None = None,
-    ids: Path | str | None = None,
-    config: Config = None,
-    reporter: Reporter = SILENT,
-) -> None:
+def preview_join(found: Found, labelling: Labelling, settings: ModelSettings, reporter: Reporter) -> None:
     """Before any image is processed: show which cases have labels, and refuse if they are too few."""
-    labelling = Labelling(labels, target, id_column, patient_column, site_column, ids)
-    settings = resolve_settings(config).model
     join = labelling.join(found.ids, aliases=found.aliases, patients=found.patients, sites=found.sites)
     reporter.say(join.summary)
     check_labels(join, list(join.labels.index), labelling, settings)
@@ -109,54 +98,57 @@ def train(
     jobs: int | None = None,
     seed: int | None = None,
     reporter: Reporter = SILENT,
-    sections: Sequence[Section] = (),
-    record: Mapping[str, Any] | None = None,
 ) -> Training:
     """Measure a model by nested cross-validation, test it against chance, then fit it on every patient.
 
-    `features` is an extract folder, which may also be `out`, or any table. `sections` are added to the
-    report, and `record` to run.toml.
+    `features` is an extract folder, which may also be `out`, or any table.
     """
-    features, out = Path(features), Path(out)
     options = training_options(model, repeats, permutations, combat, clinical)
     settings = resolve_settings(config, seed=seed, model=options, execution={"jobs": jobs})
     labelling = Labelling(labels, target, id_column, patient_column, site_column, ids)
-    source = read_source(features, labelling, settings.model.clinical)
-    settings = results.with_image_settings(settings, source)
-    results.check_output_folder(out, "train", source, labelling.files.values())
+    with open_folder(out, "train", ["train"], [features, labels, ids], config, reporter) as folder:
+        return train_model(folder, Path(features), labelling, settings)
+
+
+def train_model(folder: ResultFolder, features: Path, labelling: Labelling, settings: Settings) -> Training:
+    reporter, source = folder.reporter, read_source(features, labelling, settings.model.clinical)
+    extraction, settings = source.extraction, results.with_image_settings(settings, source)
+    results.check_features(folder, source)
+    if extraction and extraction.remasked:
+        raise InputError(extraction.remeasuring)
+    provenance = results.provenance(source, labelling.files)
+    if is_same(labelling.files["labels"], folder.path / layout.SUBTYPES_FILE):
+        provenance["made_from"]["subtypes"] = provenance["inputs"]["labels"]
     join = source.join(labelling)
     reporter.say(join.summary)
     training = assemble(source, join, labelling, settings, with_cores=features.is_dir())
-    for note in training.notes:
-        reporter.say(note)
+    reporter.say_all(training.notes)
 
-    with locked(out):
-        # First, so that the kernels are compiled once and not in every worker.
-        if settings.model.kind == "svm":
-            announce_compiling("solver", reporter)
-        fitted = training.experiment.final_model()
-        assessment = assess(training, Workers(settings.execution.jobs, reporter))
-        trained = _finish(fitted, training, assessment, source, settings, str(join.labels.name))
-        metrics = _all_metrics(trained, training, assessment, join.summary)
-        predictions = _out_of_fold_table(training, assessment, trained.card.validated)
-        comparisons = _compare_classes(training)
-        anatomy = load_atlas().template if fitted.atlas else None
-        pages = [*training_sections(metrics, trained, comparisons, settings, anatomy), *sections]
-        if source.extraction:
-            pages += case_sections(source.extraction.folder, out)
+    # First, so that the kernels are compiled once and not in every worker.
+    if settings.model.kind == "svm":
+        announce_compiling("solver", reporter)
+    fitted = training.experiment.final_model()
+    assessment = assess(training, Workers(settings.execution.jobs, reporter))
+    trained = _finish(fitted, training, assessment, source, settings, str(join.labels.name))
+    metrics = _all_metrics(trained, training, assessment, join.summary)
+    predictions = _out_of_fold_table(training, assessment, trained.card.validated)
+    comparisons = _compare_classes(training)
+    anatomy = load_atlas().template if fitted.atlas else None
+    sections = training_sections(metrics, trained, comparisons, settings, anatomy)
+    if extraction:
+        sections += case_sections(extraction.folder, dict(extraction.cases["decision"]), folder.path)
 
-        write_model(out / MODEL_FILE, trained)
-        write_table(out / layout.PREDICTIONS_FILE, results.marked(predictions, source.synthetic))
-        write_table(out / results.COMPARISONS_FILE, results.marked(comparisons, source.synthetic))
-        write_json(out / layout.METRICS_FILE, metrics)
-        title = f"Predicting {trained.card.target}"
-        write_text(out / layout.REPORT_FILE, render_page(title, pages, synthetic=source.synthetic))
-        join.save(out)
-        members = {"case_id": training.case_ids, "patient_id": join.patients[training.case_ids].tolist()}
-        write_table(out / results.TRAINED_ON_FILE, pd.DataFrame(members))
-        results.record_run(out, settings, source, labelling.files, {"command": "train", **(record or {})})
-    reporter.say("\n".join(["", *metrics["verdict"], "", f"Report: {out / layout.REPORT_FILE}"]))
-    return Training(out / MODEL_FILE, metrics, predictions)
+    write_model(folder.staged(layout.MODEL_FILE), trained)
+    write_table(folder.staged(layout.PREDICTIONS_FILE), results.marked(predictions, source.synthetic))
+    write_table(folder.staged(layout.COMPARISONS_FILE), results.marked(comparisons, source.synthetic))
+    write_json(folder.staged(layout.METRICS_FILE), metrics)
+    join.save(folder.staged(layout.JOIN_FILE))
+    members = {"case_id": training.case_ids, "patient_id": join.patients[training.case_ids].tolist()}
+    write_table(folder.staged(layout.TRAINED_ON_FILE), pd.DataFrame(members))
+    folder.finish("train", settings, f"Predicting {trained.card.target}", sections, **provenance)
+    reporter.say("\n".join(["", *metrics["verdict"], ""]))
+    folder.show_report()
+    return Training(folder.given / layout.MODEL_FILE, metrics, predictions)
 
 
 def _finish(

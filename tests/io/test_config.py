@@ -1,7 +1,8 @@
 import pytest
 
 from radiogenomics.core.errors import InputError
-from radiogenomics.io.config import read_record, resolve_settings, write_run_file
+from radiogenomics.io.config import resolve_settings
+from radiogenomics.io.results.run_file import read_record, write_run_file
 
 
 def test_options_beat_the_file_and_a_run_file_repeats_its_run(tmp_path):
@@ -10,7 +11,7 @@ def test_options_beat_the_file_and_a_run_file_repeats_its_run(tmp_path):
         tmp_path / "study.toml", seed=None, preprocess={"spacing_mm": 3, "denoise": None}
     )
     assert (settings.seed, settings.preprocess.denoise, settings.preprocess.spacing_mm) == (3, False, 3)
-    write_run_file(tmp_path, settings, "extract", synthetic=True)
+    write_run_file(tmp_path / "run.toml", settings, {}, {"synthetic": True})
     assert resolve_settings(tmp_path / "run.toml") == settings
     assert read_record(tmp_path)["synthetic"] is True
 

@@ -245,7 +245,7 @@ def test_studies_are_joined_within_the_window_only_and_one_is_trained_on(tmp_pat
 def test_a_manifest_keeps_the_choice_of_series_or_overrides_it(tmp_path):
     (case,) = cases_of(tmp_path / "mri", dicom_study(STUDY) + dicom_series(IMAGE, 6, **PROTOCOLS["FLAIR"]))
     manifest = tmp_path / "list.csv"
-    write_manifest(manifest, [case])
+    write_manifest(manifest, [case], manifest.parent)
     assert find_cases(manifest, Settings()).cases[0].scans == case.scans
     manifest.write_text(manifest.read_text().replace(case.scans["FLAIR"].dicom_series, "5"))
     assert chosen(find_cases(manifest, Settings()).cases[0])["FLAIR"] == 5

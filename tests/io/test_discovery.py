@@ -268,5 +268,5 @@ def test_a_written_manifest_gives_the_same_cases(tmp_path):
     touch(tmp_path, "mri/BraTS-GLI-00002-000/BraTS-GLI-00002-000-{}.nii.gz", "t1n t1c t2w t2f seg")
     touch(tmp_path, "mri/=a#1/{}", "t1.nii t1c.nii t2.nii flair.nii dti.nii dti.bval dti.bvec fa.nii")
     cases = find_cases(tmp_path / "mri", Settings()).cases
-    write_manifest(tmp_path / "list.csv", cases)
+    write_manifest(tmp_path / "list.csv", cases, tmp_path)
     assert find_cases(tmp_path / "list.csv", Settings()).cases == cases

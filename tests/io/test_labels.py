@@ -53,7 +53,7 @@ def test_what_does_not_join_is_counted_and_listed(table, tmp_path):
     assert "Without a label: 3 (b, c, d)" in join.summary
     assert "In the table only: 1 (z)" in join.summary
     assert join.rows["age"].to_dict() == {"a": "61", "b": "47", "d": "50"}
-    join.save(tmp_path)
+    join.save(tmp_path / "private/join.csv")
     assert (tmp_path / "private/join.csv").read_text().splitlines()[1:] == [
         "a,a,x",
         "b,,",

@@ -4,8 +4,10 @@ import pytest
 
 from radiogenomics import InputError
 from radiogenomics.io.areas import area_maps
-from radiogenomics.io.config import RUN_FILE, resolve_settings, write_run_file
+from radiogenomics.io.config import resolve_settings
 from radiogenomics.io.region_names import read_region_names
+from radiogenomics.io.results.layout import RUN_FILE
+from radiogenomics.io.results.run_file import write_run_file
 from radiogenomics.study.stages.versions import features_fingerprint
 
 # FSL's 2 mm grid, whose first axis runs to the left.
@@ -79,7 +81,7 @@ def test_the_settings_carry_the_content_and_no_path(tmp_path):
     path = save(tmp_path / "secret" / "x.nii", blob(LEFT))
     (tmp_path / "study.toml").write_text('[features]\natlases = ["secret/x.nii"]\n')
     settings = resolve_settings(tmp_path / "study.toml")
-    write_run_file(tmp_path, settings, "extract")
+    write_run_file(tmp_path / RUN_FILE, settings, {}, {})
     assert "secret" not in (tmp_path / RUN_FILE).read_text()
     save(path, blob(RIGHT))
     assert resolve_settings(tmp_path / RUN_FILE) == settings == resolve_settings(settings)

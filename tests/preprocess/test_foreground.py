@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from radiogenomics.core.errors import InputError
-from radiogenomics.preprocess.foreground import clean, is_stripped
+from radiogenomics.preprocess.foreground import clean, may_be_stripped
 from radiogenomics.study.phantoms import make_phantom
 
 
@@ -10,9 +10,9 @@ from radiogenomics.study.phantoms import make_phantom
 def test_a_brain_is_told_from_a_head_even_from_a_slab_with_blanked_air(sequence):
     brain, head = (make_phantom(0, spacing=3, skull=skull).images[sequence] for skull in (False, True))
     slab = head.with_data(head.data * (head.data > 30)).crop(np.s_[:, :, 25:45])
-    assert is_stripped(clean(brain, ""))
-    assert not is_stripped(clean(head, ""))
-    assert not is_stripped(clean(slab, ""))
+    assert may_be_stripped(clean(brain, ""))
+    assert not may_be_stripped(clean(head, ""))
+    assert not may_be_stripped(clean(slab, ""))
 
 
 @pytest.mark.parametrize("background", [0, -4.5, np.nan])

@@ -15,7 +15,7 @@ from radiogenomics.study.cohort_page import case_sections
 
 
 def table(cohort, linked_from=None):
-    return BeautifulSoup(case_sections(cohort, linked_from)[1].body, "html.parser")
+    return BeautifulSoup(case_sections(cohort, {}, linked_from)[1].body, "html.parser")
 
 
 def test_links_reach_the_pages_from_the_folder_and_its_neighbours_only(cohort, tmp_path):

@@ -1,21 +1,24 @@
 """Work that goes wrong as its case's name says. Workers import it."""
 
 import errno
+import faulthandler
 import os
-import signal
 import time
+
+import psutil
 
 from radiogenomics.core.case import CaseResult
 from radiogenomics.core.quality import Quality
 
 
-def misbehave(case, folder, settings, *, synthetic):
+def misbehave(task):
+    case = task.case
     print("a library's chatter")
     match case.case_id:
         case "crash":
-            os.kill(os.getpid(), signal.SIGSEGV)
+            faulthandler._sigsegv()
         case "killed":
-            os.kill(os.getpid(), signal.SIGKILL)
+            psutil.Process().kill()
         case "hang":
             time.sleep(600)
         case "hog":

@@ -13,11 +13,12 @@ import pytest
 
 from pipelines.benchmarks.dicom_export import PROTOCOLS, dicom_series, dicom_study, write_shuffled
 from radiogenomics import InputError, check, classify_expression, extract
-from radiogenomics.io.extraction import read_extraction
+from radiogenomics.core.progress import SILENT
 from radiogenomics.io.images import write_volume
 from radiogenomics.io.labels import join_labels
+from radiogenomics.io.results.extraction import read_extraction
 from radiogenomics.study.expression.simulate import simulate_expression
-from radiogenomics.study.lock import locked
+from radiogenomics.study.folder.owner import open_folder
 from radiogenomics.study.phantoms import LOOKS, make_phantom
 
 
@@ -72,7 +73,7 @@ def same_features(root, out):
 
 
 def test_a_killed_run_goes_on_where_it_stopped(root, command):
-    for moment in ("cases/a/cache", "cases/b/segmentation.nii.gz"):
+    for moment in ("cases/a/cache/result.json", "cases/b/segmentation.nii.gz"):
         run = start("radiogenomics", *arguments(root, "again"))
         wait_until((root / "again" / moment).exists, run)
         workers = psutil.Process(run.pid).children()
@@ -84,7 +85,7 @@ def test_a_killed_run_goes_on_where_it_stopped(root, command):
     said = command(*arguments(root, "again"), status=1)
     assert "Unchanged since the last run" in said and "torn failed: t1.nii.gz is truncated" in said
     assert same_features(root, "again")
-    assert not list((root / "again").rglob(".partial-*"))
+    assert not list((root / "again").rglob(".staging*"))
 
 
 def test_a_rerun_redoes_only_the_case_that_changed(root):
@@ -145,7 +146,7 @@ def test_the_label_table_may_say_who_is_who_and_when_surgery_was(root):
 
 
 def test_a_second_run_on_the_folder_is_refused_and_changes_nothing(root, command):
-    with locked(root / "out"), locked(root / "out"):
+    with open_folder(root / "out", "extract", ["extract"], [], None, SILENT):
         assert "Another run is using" in command(*arguments(root, "out"), status=2)
     assert read_extraction(root / "out").usable == ["a", "b", "c"]
 
@@ -230,7 +231,7 @@ def test_a_dicom_export_measures_like_its_nifti_and_names_nobody(root, command):
     for secret in ("Planted", "H0012345", "H0099999", "19570412", "2020-03-01", str(root)):
         assert secret.encode() not in everything
     assert "Planted Name" in (out / "private/key.csv").read_text()
-    assert not list(out.glob("private/scratch/*"))
+    assert not list(out.rglob(".staging*"))
 
 
 def test_a_patient_keeps_their_pseudonym_when_an_older_study_turns_up(tmp_path):
@@ -250,15 +251,15 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_features(root):
     local = ("--host", "127.0.0.1", "--no-dashboard", "--scheduler-file", card)
     cluster = [start("dask", "scheduler", "--port", 0, "--dashboard-address", "127.0.0.1:0", *local)]
     cluster += [
-        start("dask", "worker", "--nthreads", 1, "--no-nanny", "--dashboard-address", "127.0.0.1:0", *local)
-        for _ in range(2)
+        start("dask", "worker", "--nthreads", 1, nanny, "--dashboard-address", "127.0.0.1:0", *local)
+        for nanny in ("--no-nanny", "--nanny")
     ]
     try:
         with distributed.Client(scheduler_file=str(card), timeout=300) as client:
             client.wait_for_workers(2)
             address = client.scheduler.address
         cluster.append(run := start("radiogenomics", *arguments(root, "remote"), "--scheduler", address))
-        wait_until(lambda: len(list(root.glob("remote/cases/*/cache"))) > 1, run)
+        wait_until(lambda: len(list(root.glob("remote/cases/*/cache"))) > 0, run)
         cluster[1].kill()
         assert run.wait(300) == 1
     finally:

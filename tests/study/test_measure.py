@@ -5,8 +5,9 @@ import pytest
 
 from radiogenomics import InputError, measure
 from radiogenomics.core.image import Volume
-from radiogenomics.io.config import resolve_settings, write_run_file
+from radiogenomics.io.config import resolve_settings
 from radiogenomics.io.images import write_volume
+from radiogenomics.io.results.run_file import write_run_file
 
 AFFINE = np.diag([-1, -1, 2.5, 1])
 IMAGE = np.random.default_rng(0).integers(0, 400, (20, 18, 12)).astype(np.int16)
@@ -86,7 +87,7 @@ def test_a_run_records_the_parameters_and_not_their_file(tmp_path):
     pytest.importorskip("radiomics")
     (tmp_path / "study.yaml").write_text(PARAMETERS)
     (tmp_path / "study.toml").write_text('[features]\npyradiomics = "study.yaml"')
-    write_run_file(tmp_path, resolve_settings(tmp_path / "study.toml"), "extract")
+    write_run_file(tmp_path / "run.toml", resolve_settings(tmp_path / "study.toml"), {}, {})
     (tmp_path / "study.yaml").unlink()
     assert (
         json.loads(resolve_settings(tmp_path / "run.toml").features.pyradiomics)["setting"]["binWidth"] == 10

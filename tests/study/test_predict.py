@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 
 from radiogenomics import InputError, Settings, extract, predict, train
-from radiogenomics.io.config import read_record
 from radiogenomics.io.models import read_model
+from radiogenomics.io.results.run_file import read_record
 from radiogenomics.study.phantoms import make_phantom
 from radiogenomics.study.stages import versions
 
@@ -36,7 +36,6 @@ def study(tmp_path_factory):
         labels=folder / "labels.csv",
         target="side",
         config=settings(kind="logistic"),
-        record={"command": "run"},
     )
     return folder
 
@@ -44,7 +43,7 @@ def study(tmp_path_factory):
 def test_training_in_the_extract_folder_keeps_its_record_and_its_mark(study):
     record, model = read_record(study / "out"), read_model(study / "out" / "model.zip")
     assert record["features_fingerprint"] == model.card.features_fingerprint
-    assert record["command"] == "run"
+    assert record["command"] == "train"
     assert record["synthetic"] and record["scans"] and set(record["inputs"]) == {"features", "labels"}
     assert model.card.synthetic and "synthetic" in model.card.why_not_validated and model.fitted.uses_atlas
     page = (study / "out" / "report.html").read_text()
@@ -68,7 +67,7 @@ def test_features_made_another_way_are_refused(study, tmp_path, monkeypatch):
     extract(study / "mri" / "P03", tmp_path / "other", config=other)
     with pytest.raises(InputError, match="other settings or another version"):
         predict(study / "out", tmp_path / "other", tmp_path / "a")
-    monkeypatch.setitem(versions.VERSIONS, "measure", 0)
+    monkeypatch.setitem(versions.VERSIONS, "measure", versions.Version(0, {}))
     with pytest.raises(InputError, match="retrain"):
         predict(study / "out", study / "mri", tmp_path / "b")
 

@@ -3,7 +3,7 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
 
@@ -19,6 +19,7 @@ from radiogenomics.expression.matrix import Expression, collapse_genes
 from radiogenomics.expression.scale import DESCRIPTIONS, detect_scale, to_log
 from radiogenomics.io.assets import ASSETS
 from radiogenomics.io.atomic import replacing
+from radiogenomics.io.checksums import checksum
 from radiogenomics.io.expression.grid import Grid, parse_gct, parse_grid, parse_series_matrix, read_content
 from radiogenomics.io.tables import optional_column, read_table
 
@@ -88,6 +89,11 @@ def read_values(
     if not values.notna().to_numpy().any():
         raise InputError(f"{path} holds no expression values.")
     return values, annotations, [f"{path.name}: {len(values):,} samples and {values.shape[1]:,} {layout}."]
+
+
+def input_checksums(inputs: Mapping[str, Path | str | None]) -> dict[str, str]:
+    """The checksum of each input that was given, by its role."""
+    return {role: checksum(*matrix_files(Path(path))) for role, path in inputs.items() if path}
 
 
 def write_matrix(path: Path, values: pd.DataFrame, digits: int) -> None:

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from radiogenomics.io.layout import OURS_FILE
+from radiogenomics.io.results.layout import OURS_FILE
 
 IMAGE_SUFFIXES = (".nii.gz", ".nii", ".nrrd", ".mha")
 SIDECAR_SUFFIXES = (".json", ".bval", ".bvec", ".bvals", ".bvecs")

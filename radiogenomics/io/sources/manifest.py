@@ -20,7 +20,8 @@ if TYPE_CHECKING:
     from radiogenomics.io.sources.dicom_series import DicomSeries
 
 COLUMNS = ("case_id", "patient_id", "site", "date", "surgery_date", *SEQUENCES, MASK)
-_UNSAFE_NAME = re.compile(r"[/\\\x00-\x1f]|^\.|.{200}")
+_NOT_ON_WINDOWS = r'|[<>:"|?*]|[. ]$|^(con|prn|aux|nul|com\d|lpt\d)(\.|$)'
+_UNSAFE_NAME = re.compile(r"[/\\\x00-\x1f]|^\.|.{200}" + _NOT_ON_WINDOWS * (os.name == "nt"), re.IGNORECASE)
 
 
 def read_manifest(path: Path) -> list[Draft]:
@@ -59,9 +60,9 @@ def read_manifest(path: Path) -> list[Draft]:
     return drafts
 
 
-def write_manifest(path: Path, cases: Sequence[Case]) -> None:
-    """Write what `read_manifest` reads. It holds source paths and dates, so it is private."""
-    home = path.parent.resolve()
+def write_manifest(path: Path, cases: Sequence[Case], home: Path) -> None:
+    """Write what `read_manifest` reads from `home`. It holds source paths and dates, so it is private."""
+    home = home.resolve()
     records = [
         {"case_id": case.case_id, "patient_id": case.patient_id, "site": case.site}
         | {"date": case.acquired, "surgery_date": case.surgery}

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
+from radiogenomics.core.cells import MONTHS
 from radiogenomics.core.regions import MAPS
 
 MASK = "mask"
@@ -39,6 +40,28 @@ _TOKENS = {
     "worse": "bias unstripped automated auto approx old copy backup",
     "plain": "ax axial tra sag sagittal cor coronal 2d 3d se tse fse fs iso weighted mr mri img image "
     "scan eddy ap reg registered stripped resampled norm n4 repeat new map",
+}
+_HARMLESS = {
+    *[
+        "nii",
+        "gz",
+        "nrrd",
+        "mha",
+        "dcm",
+        "run",
+        "acq",
+        "desc",
+        "rec",
+        "ses",
+        "space",
+        "echo",
+        "edema",
+        "oedema",
+        "necrosis",
+        "necrotic",
+        "enhancing",
+    ],
+    *["nonenhancing", "core", "whole", "cavity", "cyst", "ed", "et", "net", "ncr", "tc", "wt"],
 }
 _MEANING = {token: meaning for meaning, tokens in _TOKENS.items() for token in tokens.split()}
 _WEIGHTED = re.compile(
@@ -115,12 +138,18 @@ def split_name(stem: str) -> tuple[str, set[str]]:
 
 
 def harmless_name(name: str, public: Iterable[str]) -> str:
-    """A file name without the words that could be a patient's name or number."""
-    allowed = {token[0].lower() for text in public for token in tokens(text)} | {"nii", "nrrd", "mha", "dcm"}
+    """A file name without the words that could be a patient's name, number or date."""
+    allowed = {token[0].lower() for text in public for token in tokens(text)} | _HARMLESS
+    unknown = [
+        token[0] for token in tokens(name) if not meanings(token[0]) and token[0].lower() not in allowed
+    ]
 
     def shown(token: re.Match[str]) -> str:
+        # A short number or a letter tells t1_2 from t1_3. With more beside it, it may be a date or initials.
         short = token[0].isascii() and len(token[0]) < (4 if token[0].isdigit() else 2)
-        bids = token[0] in ("gz", "run", "acq", "desc", "rec", "ses", "space", "echo")
-        return token[0] if short or bids or meanings(token[0]) or token[0].lower() in allowed else "*"
+        alone = sum(word[0].isdigit() == token[0].isdigit() for word in unknown) == 1 and not has_month
+        counter = re.search(r"(run|echo)-$", name[: token.start()])
+        return token[0] if token[0] not in unknown or (short and (alone or counter)) else "*"
 
+    has_month = any(word[:3].lower() in MONTHS for word in unknown)
     return _TOKEN.sub(shown, name)

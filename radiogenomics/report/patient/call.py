@@ -22,11 +22,13 @@ class Strip:
     high: float
 
 
-def with_call(page: str, call: Prediction) -> str:
+def with_call(page: str, call: Prediction | None) -> str:
     """The page with this call in place of any earlier one. An unvalidated model's class is left out."""
     before, _, rest = page.partition(START)
     if not rest:
         return page
+    if call is None:
+        return "".join([before, START, "\n", render("patient/no_call.html"), END, rest.partition(END)[2]])
     strips = [_strip(driver) for driver in call.drivers[:DRIVERS_SHOWN]]
     section = render("patient/call.html", call=call, colours=class_colours(call.probabilities), strips=strips)
     return "".join([before, START, section, END, rest.partition(END)[2]])

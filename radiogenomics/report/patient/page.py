@@ -17,9 +17,6 @@ from radiogenomics.report.patient import layers, stills
 from radiogenomics.report.patient.tables import Tables
 from radiogenomics.report.patient.viewer import viewer_data, viewer_notice
 
-# A mask this large is no brain but a head, whose face the viewer could draw.
-LARGEST_SHOWN_ML = 2300
-
 
 @dataclass(frozen=True)
 class _View:
@@ -65,15 +62,14 @@ def failed_page(result: CaseResult, images: dict[str, Image], brain: LabelMap, *
 
 
 def _render(result: CaseResult, view: _View, measures: dict[str, Any] | None, synthetic: bool) -> str:
-    shown = np.count_nonzero(view.brain.data) * view.brain.grid.voxel_ml <= LARGEST_SHOWN_ML
-    data = json.dumps(viewer_data(view.greys, view.brain, view.overlays, view.centre) if shown else None)
+    data = json.dumps(viewer_data(view.greys, view.brain, view.overlays, view.centre))
     return str(
         render(
             "patient/page.html",
             title=result.case_id,
             synthetic=synthetic,
             result=result,
-            view=view if shown else None,
+            view=view,
             overview=stills.overview(view.greys, view.outlined, view.centre),
             measures=measures,
             data=Markup(data.replace("<", "\\u003c")),

@@ -2,15 +2,17 @@
 
 import threading
 from collections.abc import Generator, Sequence
+from multiprocessing import current_process
 
 from radiogenomics import __version__
 from radiogenomics.core.case import CaseResult
 from radiogenomics.core.errors import InputError, import_extra
 from radiogenomics.core.progress import Reporter
-from radiogenomics.io import layout
+from radiogenomics.io.results import layout
 from radiogenomics.study.execution.job import Job
+from radiogenomics.study.execution.local import run_on
 from radiogenomics.study.execution.worker import Worker
-from radiogenomics.study.stages.versions import features_fingerprint
+from radiogenomics.study.stages.versions import CHECKS_VERSION, features_fingerprint
 
 CONNECT_SECONDS = 15
 _THREAD = threading.local()
@@ -49,13 +51,14 @@ def _run(job: Job, build: str) -> CaseResult:
         raise InputError(
             "A Dask worker has another version of radiogenomics. Install the same one everywhere."
         )
-    if not (job.out / layout.UNFINISHED_FILE).exists():
-        raise InputError(f"A Dask worker cannot see {job.out}. All machines need it under the same path.")
+    out = job.task.staging.root
+    if not (out / layout.UNFINISHED_FILE).exists():
+        raise InputError(f"A Dask worker cannot see {out}. All machines need it under the same path.")
     if not hasattr(_THREAD, "worker"):
         _THREAD.worker = Worker()
-    result: CaseResult = _THREAD.worker.run(job)
-    return result
+        current_process().daemon = False  # Dask's nanny sets it, and a daemon may start no process
+    return next(run_on([_THREAD.worker], [job]))
 
 
 def _build(job: Job) -> str:
-    return f"{__version__} {features_fingerprint(job.settings)}"
+    return f"{__version__} {features_fingerprint(job.task.settings)} {CHECKS_VERSION}"

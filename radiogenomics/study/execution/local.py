@@ -1,44 +1,37 @@
 """Cases on this machine's cores."""
 
 from collections.abc import Generator, Sequence
-from concurrent.futures import ThreadPoolExecutor, as_completed
-from queue import SimpleQueue
+from concurrent.futures import FIRST_COMPLETED, wait
 
 import psutil
+from loky import cpu_count  # it knows a container's quota and a SLURM job's cores
 
 from radiogenomics.core.case import CaseResult
 from radiogenomics.study.execution.job import Job
-from radiogenomics.study.execution.worker import GB, Worker
+from radiogenomics.study.execution.worker import GB, WATCH_SECONDS, Worker
 
 MEMORY_PER_WORKER = 2 * GB
 
 
 def run_locally(jobs: Sequence[Job], processes: int | None) -> Generator[CaseResult, None, None]:
     """Yield the results as they finish. Closing the generator ends the workers."""
-    count = min(processes or _default_processes(), len(jobs)) if len(jobs) > 1 else 1
-    workers = [Worker() for _ in range(count)]
-    idle: SimpleQueue[Worker] = SimpleQueue()
-    for worker in workers:
-        idle.put(worker)
-
-    def run(job: Job) -> CaseResult:
-        worker = idle.get()
-        try:
-            return worker.run(job)
-        finally:
-            idle.put(worker)
-
-    threads = ThreadPoolExecutor(count)
+    affordable = max(1, min(cpu_count(), round(psutil.virtual_memory().total / MEMORY_PER_WORKER)))
+    workers = [Worker() for _ in range(min(processes or affordable, len(jobs)))]
     try:
-        for future in as_completed(threads.submit(run, job) for job in jobs):
-            yield future.result()
+        yield from run_on(workers, jobs)
     finally:
-        threads.shutdown(wait=False, cancel_futures=True)
         for worker in workers:
             worker.close()
 
 
-def _default_processes() -> int:
-    from joblib import cpu_count  # it knows a container's quota and a SLURM job's cores
-
-    return max(1, min(cpu_count(), round(psutil.virtual_memory().total / MEMORY_PER_WORKER)))
+def run_on(workers: Sequence[Worker], jobs: Sequence[Job]) -> Generator[CaseResult, None, None]:
+    """Yield the results as they finish. There must be no more workers than jobs."""
+    waiting, busy = list(reversed(jobs)), list(workers)
+    for worker in busy:
+        worker.start(waiting.pop())
+    while busy:
+        wait([worker.future for worker in busy], WATCH_SECONDS, FIRST_COMPLETED)
+        for worker in list(busy):
+            if result := worker.result():
+                worker.start(waiting.pop()) if waiting else busy.remove(worker)
+                yield result

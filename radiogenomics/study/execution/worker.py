@@ -1,30 +1,36 @@
-"""A worker process seen from outside: started when needed, watched, and replaced when it fails.
+"""A worker process that is watched, and replaced when it fails.
 
-It is a fresh interpreter, so it inherits no threads or locks and callers need no `__main__` guard.
+Each is a loky pool of one, since a death breaks a whole pool. loky starts a fresh interpreter, so it
+inherits no threads or locks and callers need no `__main__` guard.
 """
 
+import faulthandler
 import os
-import pickle
 import signal
-import subprocess
 import sys
+import tempfile
 import time
-from contextlib import suppress
-from queue import Empty, SimpleQueue
-from threading import Lock, Thread
-from typing import IO, Any
+from concurrent.futures import Future
+from importlib import import_module
+from pathlib import Path
+from threading import Thread
+from typing import Any
 
 import psutil
+from loky import BrokenProcessPool, ProcessPoolExecutor
+from loky.backend.context import LokyContext
 
 from radiogenomics.core.case import CaseResult
 from radiogenomics.study.execution.job import Job
 
 GB = 2**30
 WATCH_SECONDS = 0.25
-_ONE_THREAD = dict.fromkeys(
-    ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "ITK_GLOBAL_DEFAULT_NUMBER_OF_THREADS"),
-    "1",
-)
+_ENVIRONMENT = {
+    **dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1"),
+    **dict.fromkeys(("VECLIB_MAXIMUM_THREADS", "ITK_GLOBAL_DEFAULT_NUMBER_OF_THREADS"), "1"),
+    "PYTHONSAFEPATH": "1",  # a numpy.py in the user's folder is no library
+    "LOKY_MAX_MEMORY_LEAK_SIZE": "1e15",  # we watch memory ourselves, and a larger case is no leak
+}
 # glibc would return every freed volume to the system, and fault the next one in page by page.
 _KEEP_MEMORY = {
     "MALLOC_MMAP_THRESHOLD_": str(2**25),
@@ -33,86 +39,109 @@ _KEEP_MEMORY = {
 }
 
 
+class _Context(LokyContext):
+    """Remembers the process that it starts, so that its memory and its end can be seen."""
+
+    def Process(self, *arguments: Any, **options: Any) -> Any:
+        self.process = LokyContext.Process(*arguments, **options)
+        return self.process
+
+
 class Worker:
     def __init__(self) -> None:
-        self._process: subprocess.Popen[bytes] | None = None
-        self._replies: SimpleQueue[Any] = SimpleQueue()
-        self._changing = Lock()
-        self._closed = False
+        self._pool: ProcessPoolExecutor | None = None
+        self._context = _Context()
 
-    def run(self, job: Job) -> CaseResult:
-        """The job's result, or its failure if the process crashes, hangs or outgrows its memory."""
-        process, limits = self._start(), job.settings.execution
-        deadline = time.monotonic() + 60 * limits.case_minutes
-        assert process.stdin
-        with suppress(OSError, ValueError):  # a dead process is noticed below
-            pickle.dump(pickle.dumps(job), process.stdin)  # unpacked by the process's main thread
-            process.stdin.flush()
-        while True:
+    def start(self, job: Job) -> None:
+        if self._pool is None or self._context.process.exitcode is not None:
+            self.close()
+            environment = {**_KEEP_MEMORY, **os.environ, **_ENVIRONMENT}
+            self._pool = ProcessPoolExecutor(
+                1, context=self._context, initializer=_set_up, initargs=(os.getpid(),), env=environment
+            )
+        self.job, self._started = job, time.monotonic()
+        self.future: Future[CaseResult] = self._pool.submit(_run, job)
+
+    def result(self) -> CaseResult | None:
+        """The job's result, or its failure if it crashed or passed a limit. None while it goes on."""
+        limits = self.job.task.settings.execution
+        if self.future.done():
             try:
-                reply = self._replies.get(timeout=WATCH_SECONDS)
-            except Empty:
-                if time.monotonic() > deadline:
-                    reason = f"it took over {limits.case_minutes:g} minutes (execution.case_minutes)"
-                elif _memory(process) > limits.case_memory_gb * GB:
-                    reason = (
-                        f"it needed over {limits.case_memory_gb:g} GB of memory (execution.case_memory_gb)"
-                    )
-                else:
-                    continue
-            else:
-                if isinstance(reply, OSError):
-                    raise reply
-                if isinstance(reply, CaseResult):
-                    return reply
-                reason = _cause_of_death(process.wait())
-            self._stop()
-            return job.failed(reason)
+                return self.future.result()
+            except BrokenProcessPool:
+                self.close()
+                return self.job.failed(_cause_of_death(self._context.process.exitcode))
+        if time.monotonic() - self._started > 60 * limits.case_minutes:
+            reason = f"it took over {limits.case_minutes:g} minutes (execution.case_minutes)"
+        elif _memory(self._context.process.pid) > limits.case_memory_gb * GB:
+            reason = f"it needed over {limits.case_memory_gb:g} GB of memory (execution.case_memory_gb)"
+        else:
+            return None
+        self.close()
+        return self.job.failed(reason)
 
     def close(self) -> None:
-        """End the process, even in the middle of a job. Any thread may call this."""
-        self._closed = True
-        self._stop()
-
-    def _start(self) -> subprocess.Popen[bytes]:
-        with self._changing:
-            if self._closed:
-                raise RuntimeError("The worker is closed.")
-            if self._process is None or self._process.poll() is not None:
-                line = [sys.executable, "-P", "-m", "radiogenomics.study.execution.child"]
-                modules = {"PYTHONPATH": os.pathsep.join(map(str, sys.path))}
-                environment = {**_KEEP_MEMORY, **os.environ, **_ONE_THREAD, **modules}
-                pipe = subprocess.PIPE
-                self._process = subprocess.Popen(line, stdin=pipe, stdout=pipe, env=environment)
-                self._replies = SimpleQueue()
-                Thread(target=_listen, args=(self._process.stdout, self._replies), daemon=True).start()
-            return self._process
-
-    def _stop(self) -> None:
-        with self._changing:
-            process, self._process = self._process, None
-            if process and process.stdin:
-                process.kill()
-                with suppress(OSError):
-                    process.stdin.close()
-                process.wait()  # which also adds its CPU time to ours
+        """End the process, even in the middle of a job."""
+        if self._pool:
+            self._pool.shutdown(kill_workers=True)
+        self._pool = None
 
 
-def _listen(stream: IO[bytes], replies: SimpleQueue[Any]) -> None:
-    with stream, suppress(EOFError, pickle.UnpicklingError):
-        while True:
-            replies.put(pickle.load(stream))
-    replies.put(None)
-
-
-def _memory(process: subprocess.Popen[bytes]) -> int:
+def _memory(pid: int) -> int:
     try:
-        return int(psutil.Process(process.pid).memory_info().rss)
+        return int(psutil.Process(pid).memory_info().rss)
     except psutil.Error:
         return 0
 
 
-def _cause_of_death(status: int) -> str:
-    if status == -getattr(signal, "SIGKILL", 9):
+def _cause_of_death(status: int | None) -> str:
+    if os.name != "posix" or status is None or status >= 0:
+        return f"its worker crashed (exit status {status})"
+    if status == -signal.SIGKILL:
         return "its worker was killed, most likely for lack of memory; try fewer --jobs"
-    return f"its worker crashed ({signal.strsignal(-status) if status < 0 else f'exit status {status}'})"
+    return f"its worker crashed ({signal.strsignal(-status)})"
+
+
+# The rest runs in the worker.
+
+
+def _set_up(parent: int) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides what Ctrl-C ends
+    Thread(target=_end_with, args=(psutil.Process(parent),), daemon=True).start()
+    modules: dict[str, Any] = sys.modules
+    # nibabel imports pydicom, for a header extension that we never read. That doubles its start-up.
+    modules["pydicom"] = None
+    try:
+        import_module("nibabel")
+    finally:
+        del modules["pydicom"]
+
+
+def _end_with(parent: psutil.Process) -> None:
+    """It polls: on Windows, a thread that waits on a pipe deadlocks numpy's import (numpy issue 24290)."""
+    try:
+        while parent.is_running() and (os.name == "nt" or os.getppid() == parent.pid):
+            time.sleep(WATCH_SECONDS)
+    finally:
+        os._exit(0)
+
+
+def _run(job: Job) -> CaseResult:
+    """What libraries print, and converted scans with their faces, stay in private/."""
+    tempfile.tempdir = str(job.log.parent)
+    try:
+        _send_output_to(job.log)
+        return job.run()
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(job.task.staging.root)) from None
+    finally:
+        _send_output_to(Path(os.devnull))  # Windows cannot move the log while it is open
+
+
+def _send_output_to(path: Path) -> None:
+    for stream in filter(None, (sys.stdout, sys.stderr)):
+        stream.flush()
+    with path.open("ab") as log:
+        os.dup2(log.fileno(), 1)
+        os.dup2(log.fileno(), 2)
+    faulthandler.enable(2)

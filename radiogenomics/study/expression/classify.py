@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 
@@ -10,20 +10,24 @@ from radiogenomics.core.errors import InputError
 from radiogenomics.core.progress import SILENT, Reporter
 from radiogenomics.core.settings import Settings
 from radiogenomics.expression.transfer import apply_signature
-from radiogenomics.io.config import Config, write_run_file
+from radiogenomics.io.checksums import checksum
+from radiogenomics.io.config import Config
 from radiogenomics.io.expression.lists import read_gene_sets
-from radiogenomics.io.expression.matrix import gene_names, read_expression
+from radiogenomics.io.expression.matrix import gene_names, input_checksums, read_expression
 from radiogenomics.io.expression.signature import read_signature, signature_path
-from radiogenomics.io.extraction import is_extraction, read_extraction
+from radiogenomics.io.results import layout
 from radiogenomics.io.tables import write_table
 from radiogenomics.report.expression.calls import call_sections
-from radiogenomics.report.page import Section
-from radiogenomics.study.cohort_page import case_sections
 from radiogenomics.study.expression.common import command_settings, without_normal_tissue
-from radiogenomics.study.finishing import input_checksums, write_report
-from radiogenomics.study.guards import guard_folder
+from radiogenomics.study.folder.owner import ResultFolder, open_folder
 
-SUBTYPES_FILE, GENES_FILE = "subtypes.csv", "signature_genes.csv"
+
+class ExpressionFiles(NamedTuple):
+    expression: Path | str
+    signature: Path | str | None = None
+    reference: Path | str | None = None
+    probes: Path | str | None = None
+    gene_sets: Path | str | None = None
 
 
 @dataclass(frozen=True)
@@ -33,9 +37,6 @@ class Classification:
     path: Path
     genes: pd.DataFrame
     """Each gene or gene set of the signature, and whether it was found."""
-    sections: list[Section]
-    inputs: dict[str, str]
-    """Checksums, for run.toml."""
 
 
 def classify_expression(
@@ -63,29 +64,11 @@ def classify_expression(
     options = classify_options(
         signature, scale=scale, harmonize=harmonize, genes_in=genes_in, assume_mixed=assume_mixed
     )
-    settings, out = command_settings(config, jobs, seed, **options), Path(out)
-    guard_folder(
-        out, "expression classify", [matrix, reference, probes, gene_sets], [SUBTYPES_FILE, GENES_FILE]
-    )
-    extraction = read_extraction(out) if is_extraction(out) else None
-    result = call_subtypes(
-        Path(matrix),
-        out,
-        settings,
-        signature=signature,
-        reference=reference,
-        probes=probes,
-        gene_sets=gene_sets,
-        reporter=reporter,
-    )
-    write_table(out / GENES_FILE, result.genes)
-    record: dict[str, Any] = {"command": "expression classify", "inputs": result.inputs}
-    sections = result.sections
-    if extraction:
-        settings = extraction.settings.model_copy(update={"expression": settings.expression})
-        record, sections = extraction.own_record | record, sections + case_sections(out)
-    write_run_file(out, settings, **record)
-    write_report(out, "Subtype calls", sections, reporter, synthetic=bool(record.get("synthetic")))
+    settings = command_settings(config, jobs, seed, **options)
+    files = ExpressionFiles(matrix, signature, reference, probes, gene_sets)
+    with open_folder(out, "expression classify", ["classify"], files, config, reporter) as folder:
+        result = call_subtypes(folder, files, settings)
+        folder.show_report()
     return result
 
 
@@ -94,21 +77,9 @@ def classify_options(signature: Path | str | None, **options: Any) -> dict[str, 
     return {"signature": signature and Path(signature).name, **options}
 
 
-def call_subtypes(
-    matrix: Path,
-    out: Path,
-    settings: Settings,
-    *,
-    signature: Path | str | None = None,
-    reference: Path | str | None = None,
-    probes: Path | str | None = None,
-    gene_sets: Path | str | None = None,
-    reporter: Reporter = SILENT,
-) -> Classification:
-    """Classify, and write subtypes.csv alone: the folder may be shared with other steps."""
-    file = signature_path(signature or settings.expression.signature)
-    inputs = {"expression": matrix, "signature": file, "reference": reference}
-    inputs |= {"probes": probes, "gene_sets": gene_sets}
+def call_subtypes(folder: ResultFolder, files: ExpressionFiles, settings: Settings) -> Classification:
+    matrix, signature, reference, probes, gene_sets = files
+    file, reporter = signature_path(signature or settings.expression.signature), folder.reporter
     whole = read_signature(file)
     if gene_sets:
         if not whole.gene_sets:
@@ -127,8 +98,13 @@ def call_subtypes(
     counts = ", ".join(f"{name} {count}" for name, count in calls["subtype"].value_counts().items())
     summary = f"Calls: {counts}. {calls['confident'].sum()} of {len(calls)} are confident."
     reporter.say_all([*transfer.notes, summary])
-    write_table(out / SUBTYPES_FILE, calls)
+    write_table(staged := folder.staged(layout.SUBTYPES_FILE), calls)
     features = whole.training.index
     genes = pd.DataFrame({"gene": features, "found": features.isin(transfer.values.columns)})
     sections = call_sections(transfer, [summary, *notes, *transfer.notes], genes)
-    return Classification(calls, out / SUBTYPES_FILE, genes, sections, input_checksums(inputs))
+    write_table(folder.staged(layout.GENES_FILE), genes)
+    for step in folder.outdated(["train"], subtypes=checksum(staged)):
+        folder.retire(step)
+    inputs = input_checksums(files._replace(signature=file)._asdict())
+    folder.finish("classify", settings, "Subtype calls", sections, inputs=inputs)
+    return Classification(calls, folder.given / layout.SUBTYPES_FILE, genes)

@@ -9,16 +9,15 @@ import pandas as pd
 from radiogenomics.core.errors import InputError
 from radiogenomics.core.progress import SILENT, Reporter
 from radiogenomics.expression.matrix import fill_gaps
-from radiogenomics.io.config import Config, write_run_file
-from radiogenomics.io.expression.matrix import read_expression
+from radiogenomics.io.config import Config
+from radiogenomics.io.expression.matrix import input_checksums, read_expression
 from radiogenomics.io.tables import write_table
 from radiogenomics.report.blocks import section
 from radiogenomics.report.expression.differences import sam_section
 from radiogenomics.stats.sam import sam
 from radiogenomics.study.expression.common import command_settings, label_samples
 from radiogenomics.study.expression.comparisons import plan_comparisons
-from radiogenomics.study.finishing import input_checksums, write_report
-from radiogenomics.study.guards import guard_folder
+from radiogenomics.study.folder.owner import open_folder
 
 
 @dataclass(frozen=True)
@@ -51,40 +50,42 @@ def compare_expression(
     options = {"permutations": permutations, "scale": scale, "genes_in": genes_in}
     settings, out = command_settings(config, jobs, seed, **options), Path(out)
     inputs = {"expression": matrix, "labels": labels, "ids": ids, "probes": probes}
-    guard_folder(out, "expression compare", inputs.values(), ["genes.csv", "deltas.csv"])
-    cohort = read_expression(matrix, settings.expression, probes)
-    join = label_samples(cohort, labels, target, id_column=id_column, patient_column=patient_column, ids=ids)
-    notes = [*cohort.notes, join.summary]
-    reporter.say_all(notes)
-
-    genes, deltas, sections = [], [], [section("Input", notes)]
-    symbols = pd.Series(cohort.symbols, cohort.log.columns)
-    for comparison in plan_comparisons(cohort.log, join, classes):
-        values = fill_gaps(comparison.values.loc[:, comparison.values.notna().mean() >= 0.5])
-        if not np.ptp(values.to_numpy(), axis=0).any():
-            raise InputError(f"No gene of {cohort.source} varies in {comparison.name}.")
-        rng = np.random.default_rng(settings.seed)
-        result = sam(values.to_numpy(), comparison.inside, settings.expression.permutations, rng)
-        names = {
-            "comparison": comparison.name,
-            "gene": values.columns,
-            "symbol": symbols[values.columns].array,
-        }
-        table = pd.DataFrame(names).join(result.genes).sort_values("d", key=np.abs, ascending=False)
-        table["significant"] = table["q_value"] <= settings.expression.fdr
-        found = table["d"][table["significant"]]
-        summary = (
-            f"At a false discovery rate of {settings.expression.fdr:.0%}, {(found > 0).sum():,} genes are "
-            f"higher in {comparison.first} and {(found < 0).sum():,} in {comparison.second}. "
-            f"s0 is {result.s0:.4g}."
+    with open_folder(out, "expression compare", ["compare"], inputs.values(), config, reporter) as folder:
+        cohort = read_expression(matrix, settings.expression, probes)
+        join = label_samples(
+            cohort, labels, target, id_column=id_column, patient_column=patient_column, ids=ids
         )
-        reporter.say(summary)
-        genes.append(table)
-        deltas.append(result.deltas.assign(comparison=comparison.name, s0=result.s0))
-        sections.append(sam_section(comparison.name, summary, table, values, comparison.sides))
-    differences = Differences(pd.concat(genes, ignore_index=True), pd.concat(deltas, ignore_index=True))
-    write_table(out / "genes.csv", differences.genes)
-    write_table(out / "deltas.csv", differences.deltas)
-    write_run_file(out, settings, "expression compare", inputs=input_checksums(inputs))
-    write_report(out, "Genes that differ", sections, reporter)
-    return differences
+        notes = [*cohort.notes, join.summary]
+        reporter.say_all(notes)
+
+        genes, deltas, sections = [], [], [section("Input", notes)]
+        symbols = pd.Series(cohort.symbols, cohort.log.columns)
+        for comparison in plan_comparisons(cohort.log, join, classes):
+            values = fill_gaps(comparison.values.loc[:, comparison.values.notna().mean() >= 0.5])
+            if not np.ptp(values.to_numpy(), axis=0).any():
+                raise InputError(f"No gene of {cohort.source} varies in {comparison.name}.")
+            rng = np.random.default_rng(settings.seed)
+            result = sam(values.to_numpy(), comparison.inside, settings.expression.permutations, rng)
+            names = {
+                "comparison": comparison.name,
+                "gene": values.columns,
+                "symbol": symbols[values.columns].array,
+            }
+            table = pd.DataFrame(names).join(result.genes).sort_values("d", key=np.abs, ascending=False)
+            table["significant"] = table["q_value"] <= settings.expression.fdr
+            found = table["d"][table["significant"]]
+            summary = (
+                f"At a false discovery rate of {settings.expression.fdr:.0%}, {(found > 0).sum():,} genes "
+                f"are higher in {comparison.first} and {(found < 0).sum():,} in {comparison.second}. "
+                f"s0 is {result.s0:.4g}."
+            )
+            reporter.say(summary)
+            genes.append(table)
+            deltas.append(result.deltas.assign(comparison=comparison.name, s0=result.s0))
+            sections.append(sam_section(comparison.name, summary, table, values, comparison.sides))
+        differences = Differences(pd.concat(genes, ignore_index=True), pd.concat(deltas, ignore_index=True))
+        write_table(folder.staged("genes.csv"), differences.genes)
+        write_table(folder.staged("deltas.csv"), differences.deltas)
+        folder.finish("compare", settings, "Genes that differ", sections, inputs=input_checksums(inputs))
+        folder.show_report()
+        return differences

@@ -21,18 +21,17 @@ from radiogenomics.expression.clustering.consensus import (
 )
 from radiogenomics.expression.clustering.inputs import genes_by_pca, genes_by_variance, non_negative
 from radiogenomics.expression.matrix import usable_genes
-from radiogenomics.io import layout, limits
+from radiogenomics.io import limits
 from radiogenomics.io.atomic import write_json
-from radiogenomics.io.config import Config, write_run_file
-from radiogenomics.io.expression.matrix import read_expression, write_matrix
+from radiogenomics.io.config import Config
+from radiogenomics.io.expression.matrix import input_checksums, read_expression, write_matrix
+from radiogenomics.io.results import layout
 from radiogenomics.io.tables import write_table
 from radiogenomics.report.expression.clusters import cluster_sections
 from radiogenomics.study.expression.common import command_settings, label_samples, without_normal_tissue
-from radiogenomics.study.finishing import input_checksums, write_report
-from radiogenomics.study.guards import guard_folder
+from radiogenomics.study.folder.owner import ResultFolder, open_folder
 
 MAX_SAMPLES = 5000
-OUTPUTS = ("clusters.csv", "core_clusters.csv", "silhouettes.csv", "stability.csv", "cluster_genes.csv")
 
 
 @dataclass(frozen=True)
@@ -75,41 +74,40 @@ def discover_subtypes(
     settings, out = command_settings(config, jobs, seed, **options), Path(out)
     ks = _parse_ks(settings.expression.k)
     inputs = {"expression": matrix, "labels": labels, "ids": ids, "probes": probes}
-    guard_folder(
-        out, "expression discover", inputs.values(), [*OUTPUTS, *(f"consensus_k{k}.csv" for k in ks)]
-    )
-    cohort = without_normal_tissue(read_expression(matrix, settings.expression, probes))
-    values, notes = cohort.log, list(cohort.notes)
-    if within:
-        classes = label_samples(cohort, labels, target, id_column=id_column, ids=ids).labels
-        values = values.loc[classes.index[classes.map(class_key) == class_key(within)]]
-        if values.empty:
-            raise InputError(
-                f"No sample is of the class {within!r}. There are: {some(sorted(set(classes)))}."
-            )
-    elif labels or target:
-        raise InputError("Clustering uses no labels. To cluster one class alone, add --within CLASS.")
-    limits.enforce(matrix, len(values), MAX_SAMPLES, "samples to cluster")
-    values = _choose_genes(usable_genes(values), settings, ks[-1], cohort.source)
-    notes.append(f"{values.shape[1]:,} genes were chosen by {settings.expression.select}.")
-    reporter.say_all(notes)
+    with open_folder(out, "expression discover", ["discover"], inputs.values(), config, reporter) as folder:
+        folder.claim(f"consensus_k{k}.csv" for k in ks)
+        cohort = without_normal_tissue(read_expression(matrix, settings.expression, probes))
+        values, notes = cohort.log, list(cohort.notes)
+        if within:
+            classes = label_samples(cohort, labels, target, id_column=id_column, ids=ids).labels
+            values = values.loc[classes.index[classes.map(class_key) == class_key(within)]]
+            if values.empty:
+                raise InputError(
+                    f"No sample is of the class {within!r}. There are: {some(sorted(set(classes)))}."
+                )
+        elif labels or target:
+            raise InputError("Clustering uses no labels. To cluster one class alone, add --within CLASS.")
+        limits.enforce(matrix, len(values), MAX_SAMPLES, "samples to cluster")
+        values = _choose_genes(usable_genes(values), settings, ks[-1], cohort.source)
+        notes.append(f"{values.shape[1]:,} genes were chosen by {settings.expression.select}.")
+        reporter.say_all(notes)
 
-    results = cluster(values.to_numpy(), ks, settings, cohort.scale == "intensity", reporter)
-    best, stability = suggest_k(results), _stability(results)
-    verdict = f"Suggested k: {best.k}."
-    if best.ambiguity > STABLE_AMBIGUITY:
-        verdict += f" Even there {best.ambiguity:.0%} of pairs are ambiguous: the clusters are not sharp."
-    reporter.say(verdict)
-    clusters = _write(out, results, values)
-    write_table(out / "stability.csv", stability)
-    write_json(
-        out / layout.METRICS_FILE,
-        {"n": len(values), "suggested_k": best.k, "by_k": stability.to_dict("records")},
-    )
-    sections = cluster_sections(results, best, values, stability, [verdict, *notes])
-    write_run_file(out, settings, "expression discover", inputs=input_checksums(inputs))
-    write_report(out, "Expression clusters", sections, reporter)
-    return Discovery(clusters, stability, best.k, {result.k: result for result in results})
+        results = cluster(values.to_numpy(), ks, settings, cohort.scale == "intensity", reporter)
+        best, stability = suggest_k(results), _stability(results)
+        verdict = f"Suggested k: {best.k}."
+        if best.ambiguity > STABLE_AMBIGUITY:
+            verdict += f" Even there {best.ambiguity:.0%} of pairs are ambiguous: the clusters are not sharp."
+        reporter.say(verdict)
+        clusters = _write(folder, results, values)
+        write_table(folder.staged("stability.csv"), stability)
+        write_json(
+            folder.staged(layout.METRICS_FILE),
+            {"n": len(values), "suggested_k": best.k, "by_k": stability.to_dict("records")},
+        )
+        sections = cluster_sections(results, best, values, stability, [verdict, *notes])
+        folder.finish("discover", settings, "Expression clusters", sections, inputs=input_checksums(inputs))
+        folder.show_report()
+        return Discovery(clusters, stability, best.k, {result.k: result for result in results})
 
 
 def cluster(
@@ -164,16 +162,18 @@ def _stability(results: list[Consensus]) -> pd.DataFrame:
     )
 
 
-def _write(out: Path, results: list[Consensus], values: pd.DataFrame) -> pd.DataFrame:
+def _write(folder: ResultFolder, results: list[Consensus], values: pd.DataFrame) -> pd.DataFrame:
     ids = pd.Index(values.index, name="sample_id")
     detail = pd.concat({r.k: r.samples.set_axis(ids) for r in results}, names=["k"])
     detail["cluster"] = "C" + detail["cluster"].astype(str)
     clusters = pd.DataFrame({f"k{r.k}": detail["cluster"][r.k] for r in results})
     cores = pd.DataFrame({f"k{r.k}": detail["core"][r.k] for r in results})
-    write_table(out / "clusters.csv", clusters.reset_index())
-    write_table(out / "core_clusters.csv", clusters.where(cores).reset_index())
-    write_table(out / "silhouettes.csv", detail.reset_index())
-    write_table(out / "cluster_genes.csv", pd.DataFrame({"gene": values.columns}))
+    write_table(folder.staged("clusters.csv"), clusters.reset_index())
+    write_table(folder.staged("core_clusters.csv"), clusters.where(cores).reset_index())
+    write_table(folder.staged("silhouettes.csv"), detail.reset_index())
+    write_table(folder.staged("cluster_genes.csv"), pd.DataFrame({"gene": values.columns}))
     for result in results:
-        write_matrix(out / f"consensus_k{result.k}.csv", pd.DataFrame(result.matrix, ids, ids), digits=4)
+        write_matrix(
+            folder.staged(f"consensus_k{result.k}.csv"), pd.DataFrame(result.matrix, ids, ids), digits=4
+        )
     return clusters.reset_index()

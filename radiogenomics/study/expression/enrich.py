@@ -14,9 +14,10 @@ from radiogenomics.expression.gene_sets import match_sets
 from radiogenomics.expression.matrix import Expression, fill_gaps
 from radiogenomics.expression.scale import to_intensities
 from radiogenomics.expression.ssgsea import ssgsea
-from radiogenomics.io.config import Config, write_run_file
+from radiogenomics.io.checksums import fingerprint
+from radiogenomics.io.config import Config
 from radiogenomics.io.expression.lists import read_gene_sets
-from radiogenomics.io.expression.matrix import gene_names, read_expression, write_matrix
+from radiogenomics.io.expression.matrix import gene_names, input_checksums, read_expression, write_matrix
 from radiogenomics.io.labels import Join
 from radiogenomics.io.tables import write_table
 from radiogenomics.report.blocks import section
@@ -25,8 +26,7 @@ from radiogenomics.report.page import Section
 from radiogenomics.stats.gsea import gsea
 from radiogenomics.study.expression.common import command_settings, label_samples
 from radiogenomics.study.expression.comparisons import plan_comparisons
-from radiogenomics.study.finishing import input_checksums, write_report
-from radiogenomics.study.guards import guard_folder
+from radiogenomics.study.folder.owner import open_folder
 
 SET_SIZES = (15, 500)
 
@@ -68,44 +68,49 @@ def enrich_expression(
     method = settings.expression.enrich_method or ("gsea" if labels or target else "ssgsea")
     inputs = {"expression": matrix, "gene_sets": gene_sets, "labels": labels, "ids": ids, "probes": probes}
     path = out / f"{method}.csv"
-    guard_folder(out, "expression enrich", inputs.values(), [path.name, "ranking.csv"])
-    members, cohort = read_gene_sets(gene_sets), read_expression(matrix, settings.expression, probes)
-    measured = cohort.log.notna().mean() >= 0.5
-    cohort = replace(
-        cohort, log=cohort.log.loc[:, measured], symbols=list(compress(cohort.symbols, measured))
-    )
-    sizes = (
-        settings.expression.min_set_size or SET_SIZES[0],
-        settings.expression.max_set_size or SET_SIZES[1],
-    )
-    sets = match_sets(members, cohort, gene_names(), *sizes)
-    found = (
-        f"{len(sets)} of the {len(members)} gene sets have {sizes[0]} to {sizes[1]} genes in {cohort.source}."
-    )
-    if not sets:
-        raise InputError(
-            f"{gene_sets}: {found} Check the species, or give --probes, --min-size or --max-size."
+    with open_folder(out, "expression enrich", [method], inputs.values(), config, reporter) as folder:
+        members, cohort = read_gene_sets(gene_sets), read_expression(matrix, settings.expression, probes)
+        measured = cohort.log.notna().mean() >= 0.5
+        cohort = replace(
+            cohort, log=cohort.log.loc[:, measured], symbols=list(compress(cohort.symbols, measured))
         )
-    notes, join = [*cohort.notes, found], None
-    if method == "gsea" or labels or target:
-        join = label_samples(
-            cohort, labels, target, id_column=id_column, patient_column=patient_column, ids=ids
+        sizes = (
+            settings.expression.min_set_size or SET_SIZES[0],
+            settings.expression.max_set_size or SET_SIZES[1],
         )
-        notes.append(join.summary)
-    reporter.say_all(notes)
+        sets = match_sets(members, cohort, gene_names(), *sizes)
+        fitting = f"{sizes[0]} to {sizes[1]} genes in {cohort.source}"
+        found = f"{len(sets)} of the {len(members)} gene sets have {fitting}."
+        if not sets:
+            raise InputError(
+                f"{gene_sets}: {found} Check the species, or give --probes, --min-size or --max-size."
+            )
+        notes, join = [*cohort.notes, found], None
+        if method == "gsea" or labels or target:
+            join = label_samples(
+                cohort, labels, target, id_column=id_column, patient_column=patient_column, ids=ids
+            )
+            notes.append(join.summary)
+        reporter.say_all(notes)
 
-    if join and method == "gsea":
-        table, ranking, sections = _between_classes(cohort, sets, join, classes, settings, reporter)
-        write_table(path, table)
-        write_table(out / "ranking.csv", ranking)
-    else:
-        scores = ssgsea(cohort.log, sets).rename_axis("sample_id")
-        table, sections = scores.reset_index(), [ssgsea_section(scores, join.labels if join else None)]
-        write_matrix(path, scores, digits=10)
-    sections = [section("Input", notes), *sections]
-    write_run_file(out, settings, "expression enrich", inputs=input_checksums(inputs))
-    write_report(out, "Gene set enrichment", sections, reporter)
-    return Enrichment(table, path)
+        if join and method == "gsea":
+            table, ranking, sections = _between_classes(cohort, sets, join, classes, settings, reporter)
+            write_table(folder.staged(path.name), table)
+            write_table(folder.staged("ranking.csv"), ranking)
+        else:
+            scores = ssgsea(cohort.log, sets).rename_axis("sample_id")
+            table, sections = scores.reset_index(), [ssgsea_section(scores, join.labels if join else None)]
+            write_matrix(folder.staged(path.name), scores, digits=10)
+        sections = [section("Input", notes), *sections]
+        checksums = input_checksums(inputs)
+        made_from = {"inputs": fingerprint([checksums["expression"], checksums["gene_sets"]])}
+        for other in folder.outdated({"gsea", "ssgsea"} - {method}, **made_from):
+            folder.retire(other)
+        folder.finish(
+            method, settings, "Gene set enrichment", sections, made_from=made_from, inputs=checksums
+        )
+        folder.show_report()
+        return Enrichment(table, path)
 
 
 def _between_classes(

@@ -18,19 +18,17 @@ from radiogenomics.expression.rules.lad import LadRule
 from radiogenomics.expression.scoring import score_calls
 from radiogenomics.expression.signature import GeneSetFeatures, Signature
 from radiogenomics.expression.ssgsea import ssgsea
-from radiogenomics.io import layout
 from radiogenomics.io.atomic import write_json
-from radiogenomics.io.config import Config, write_run_file
+from radiogenomics.io.config import Config
 from radiogenomics.io.expression.lists import read_gene_list, read_gene_sets, split_gene_list
-from radiogenomics.io.expression.matrix import gene_names, read_expression
+from radiogenomics.io.expression.matrix import gene_names, input_checksums, read_expression
 from radiogenomics.io.expression.signature import write_signature
+from radiogenomics.io.results import layout
 from radiogenomics.io.tables import read_table, to_numbers, write_table
 from radiogenomics.report.expression.fit import fit_sections
 from radiogenomics.study.expression.common import command_settings, label_samples
-from radiogenomics.study.finishing import input_checksums, write_report
-from radiogenomics.study.guards import guard_folder
+from radiogenomics.study.folder.owner import ResultFolder, open_folder
 
-OUTPUTS = (layout.PREDICTIONS_FILE, "signature_genes.csv", "patterns.csv")
 MM2S_SET_SIZES = (20, 100)
 
 
@@ -80,46 +78,52 @@ def fit_signature(
         raise InputError("--gene-sets and --set-pvalues belong to --method rank-knn.")
     inputs = {"expression": matrix, "labels": labels, "ids": ids, "probes": probes, "gene_sets": gene_sets}
     inputs |= {"set_pvalues": set_pvalues, "genes": genes and split_gene_list(genes)[0]}
-    guard_folder(out, "expression fit", inputs.values(), OUTPUTS)
-    cohort = read_expression(matrix, settings.expression, probes)
-    keys: dict[str, Any] = {"id_column": id_column, "patient_column": patient_column, "ids": ids}
-    join = label_samples(cohort, labels, target, **keys)
-    samples = pd.DataFrame({"label": join.labels, "patient": join.patients[join.labels.index]})
-    if subtarget:
-        samples["sublabel"] = _sublabels(label_samples(cohort, labels, subtarget, **keys).labels, join.labels)
-    values, sets, notes = _features(cohort, genes, gene_sets, settings.expression)
-    notes, values = [*notes, join.summary], values.loc[samples.index]
-    reporter.say_all(notes)
+    with open_folder(out, "expression fit", ["fit"], inputs.values(), config, reporter) as folder:
+        cohort = read_expression(matrix, settings.expression, probes)
+        keys: dict[str, Any] = {"id_column": id_column, "patient_column": patient_column, "ids": ids}
+        join = label_samples(cohort, labels, target, **keys)
+        samples = pd.DataFrame({"label": join.labels, "patient": join.patients[join.labels.index]})
+        if subtarget:
+            samples["sublabel"] = _sublabels(
+                label_samples(cohort, labels, subtarget, **keys).labels, join.labels
+            )
+        values, sets, notes = _features(cohort, genes, gene_sets, settings.expression)
+        notes, values = [*notes, join.summary], values.loc[samples.index]
+        reporter.say_all(notes)
 
-    p_values = _read_p_values(Path(set_pvalues), samples["label"]) if set_pvalues else None
-    trainer = Trainer(settings, select_genes=not (genes or gene_sets), p_values=p_values)
-    count = len(np.unique(trainer.folds(samples)))
-    calls = pd.concat(reporter.track(trainer.cross_validate(values, samples), "Folds", count)).loc[
-        samples.index
-    ]
-    signature = with_accuracy(
-        trainer.fit(values, samples, f"the {join.labels.name} signature"), calls, samples
-    )
-    description = f"Fitted by {settings.expression.fit_method} on {len(samples)} samples."
-    on_ratios = cohort.scale == "ratio" and not (sets and cohort.log.columns.isin(list(sets.members)).any())
-    signature = replace(signature, gene_sets=sets, on_ratios=on_ratios, description=description)
-    predictions, metrics = score_calls(calls, samples, signature)
-    summary = [
-        f"{len(signature.training)} {'gene sets' if sets else 'genes'}. In {count} folds: "
-        f"{metrics['errors']} errors in {len(samples)} samples, "
-        f"balanced accuracy {metrics['balanced_accuracy']:.1%} "
-        f"(always calling the largest class gives {metrics['baseline_balanced_accuracy']:.0%})."
-    ]
-    if signature.holds_rows:
-        summary.append("This method keeps the training samples' values, without their ids, in signature.zip.")
-    reporter.say_all(summary)
+        p_values = _read_p_values(Path(set_pvalues), samples["label"]) if set_pvalues else None
+        trainer = Trainer(settings, select_genes=not (genes or gene_sets), p_values=p_values)
+        count = len(np.unique(trainer.folds(samples)))
+        calls = pd.concat(reporter.track(trainer.cross_validate(values, samples), "Folds", count)).loc[
+            samples.index
+        ]
+        signature = with_accuracy(
+            trainer.fit(values, samples, f"the {join.labels.name} signature"), calls, samples
+        )
+        description = f"Fitted by {settings.expression.fit_method} on {len(samples)} samples."
+        on_ratios = cohort.scale == "ratio" and not (
+            sets and cohort.log.columns.isin(list(sets.members)).any()
+        )
+        signature = replace(signature, gene_sets=sets, on_ratios=on_ratios, description=description)
+        predictions, metrics = score_calls(calls, samples, signature)
+        summary = [
+            f"{len(signature.training)} {'gene sets' if sets else 'genes'}. In {count} folds: "
+            f"{metrics['errors']} errors in {len(samples)} samples, "
+            f"balanced accuracy {metrics['balanced_accuracy']:.1%} "
+            f"(always calling the largest class gives {metrics['baseline_balanced_accuracy']:.0%})."
+        ]
+        if signature.holds_rows:
+            summary.append(
+                "This method keeps the training samples' values, without their ids, in signature.zip."
+            )
+        reporter.say_all(summary)
 
-    _write(out, signature, predictions, metrics)
-    join.save(out)
-    sections = fit_sections(signature, values, predictions, [*summary, *notes])
-    write_run_file(out, settings, "expression fit", inputs=input_checksums(inputs))
-    write_report(out, "Expression signature", sections, reporter)
-    return FittedSignature(out / "signature.zip", signature, predictions, metrics)
+        _write(folder, signature, predictions, metrics)
+        join.save(folder.staged(layout.JOIN_FILE))
+        sections = fit_sections(signature, values, predictions, [*summary, *notes])
+        folder.finish("fit", settings, "Expression signature", sections, inputs=input_checksums(inputs))
+        folder.show_report()
+        return FittedSignature(out / "signature.zip", signature, predictions, metrics)
 
 
 def _sublabels(sublabels: pd.Series, labels: pd.Series) -> pd.Series:
@@ -171,15 +175,15 @@ def _read_p_values(path: Path, labels: pd.Series) -> pd.DataFrame:
     return p_values[~p_values.index.duplicated()].T
 
 
-def _write(out: Path, signature: Signature, predictions: pd.DataFrame, metrics: dict[str, Any]) -> None:
-    write_signature(out / "signature.zip", signature)
-    write_table(out / layout.PREDICTIONS_FILE, predictions)
-    write_table(out / "signature_genes.csv", signature.training.rename_axis("gene").reset_index())
-    write_json(out / layout.METRICS_FILE, metrics)
+def _write(
+    folder: ResultFolder, signature: Signature, predictions: pd.DataFrame, metrics: dict[str, Any]
+) -> None:
+    write_signature(folder.staged("signature.zip"), signature)
+    write_table(folder.staged(layout.PREDICTIONS_FILE), predictions)
+    write_table(folder.staged("signature_genes.csv"), signature.training.rename_axis("gene").reset_index())
+    write_json(folder.staged(layout.METRICS_FILE), metrics)
     patterns = [
         level.rule.describe(level.features) for level in signature.levels if isinstance(level.rule, LadRule)
     ]
     if patterns:
-        write_table(out / "patterns.csv", pd.concat(patterns))
-    else:
-        (out / "patterns.csv").unlink(missing_ok=True)  # of an earlier signature
+        write_table(folder.staged("patterns.csv"), pd.concat(patterns))

@@ -12,6 +12,7 @@ from radiogenomics.core.prediction import Prediction
 from radiogenomics.core.progress import SILENT
 from radiogenomics.core.settings import Settings
 from radiogenomics.io.labels import Join
+from radiogenomics.io.results.layout import TRAINED_ON_FILE
 from radiogenomics.io.tables import read_table
 from radiogenomics.model import verdict
 from radiogenomics.model.figures import Scored
@@ -20,7 +21,6 @@ from radiogenomics.stats.calibration import calibration_figures
 from radiogenomics.stats.performance import balanced_accuracy
 from radiogenomics.stats.permutation import shuffle_labels
 from radiogenomics.study.modelling.assessment import Workers, against_chance
-from radiogenomics.study.modelling.results import TRAINED_ON_FILE
 from radiogenomics.study.modelling.source import FeatureSource
 
 # The calls are fixed, so a shuffle costs nothing.

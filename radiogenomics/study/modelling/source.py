@@ -11,11 +11,11 @@ import pandas as pd
 from radiogenomics.core.errors import InputError
 from radiogenomics.core.ids import id_key, some
 from radiogenomics.core.quality import Quality
-from radiogenomics.io import layout
-from radiogenomics.io.extraction import Extraction, is_extraction, read_extraction
 from radiogenomics.io.images import file_scan, read_image
 from radiogenomics.io.labels import PATIENT_COLUMNS, Join, join_labels
 from radiogenomics.io.matching import id_columns
+from radiogenomics.io.results import layout
+from radiogenomics.io.results.extraction import Extraction, is_extraction, read_extraction
 from radiogenomics.io.tables import optional_column, read_table, to_numbers
 from radiogenomics.model.location import Cores
 
@@ -75,6 +75,9 @@ class FeatureSource:
     @property
     def synthetic(self) -> bool:
         return bool(self.extraction and self.extraction.record.get("synthetic"))
+
+    def lies_in(self, folder: Path) -> bool:
+        return self.extraction is not None and self.extraction.folder.samefile(folder)
 
     def join(self, labelling: Labelling, classes: Iterable[str] = ()) -> Join:
         aliases = self.extraction.aliases if self.extraction else None

@@ -93,7 +93,7 @@ def _copied_patients(features: pd.DataFrame, labels: np.ndarray, patients: np.nd
 def assemble(
     source: FeatureSource, join: Join, labelling: Labelling, settings: Settings, *, with_cores: bool
 ) -> TrainingSet:
-    model, notes = settings.model, []
+    model, notes = settings.model, list(source.extraction.unused if source.extraction else ())
     unfit = source.extraction.informed_by(join).left_out if source.extraction else {}
     if held_back := [
         f"{case} ({cause.split(':')[0]})" for case, cause in unfit.items() if case in join.labels

@@ -14,10 +14,12 @@ from radiogenomics.io.atomic import replacing
 Arrays = dict[str, np.ndarray]
 
 
-def cached(path: Path, key: str, quality: Quality, compute: Callable[[Quality], Arrays]) -> Arrays:
-    """The arrays stored under this key, computed first if need be. The stage's remarks go to `quality`."""
+def cached(
+    path: Path, staged: Path, key: str, quality: Quality, compute: Callable[[Quality], Arrays]
+) -> Arrays:
+    """The arrays stored under this key, or else computed and staged. The stage's remarks go to `quality`."""
     try:
-        with np.load(path) as stored:
+        with path.open("rb") as stream, np.load(stream) as stored:
             if stored["key"] == key:
                 arrays = {name: stored[name] for name in stored.files}
                 quality.update(Quality(**json.loads(arrays["quality"].item())))
@@ -29,6 +31,6 @@ def cached(path: Path, key: str, quality: Quality, compute: Callable[[Quality], 
         arrays = compute(own)
     finally:
         quality.update(own)
-    with replacing(path) as partial:
+    with replacing(staged) as partial:
         np.savez(partial, allow_pickle=False, key=key, quality=json.dumps(asdict(own)), **arrays)
     return arrays

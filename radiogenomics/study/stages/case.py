@@ -1,63 +1,51 @@
 """One case from its scans to its result. This module is light, so that a rerun loads no image library."""
 
 import json
-import os
 from dataclasses import asdict
-from pathlib import Path
 
-from radiogenomics.core.case import Case, CaseResult
+from radiogenomics.core.case import CaseResult
 from radiogenomics.core.quality import Quality
-from radiogenomics.core.regions import MAPS, SEQUENCES
-from radiogenomics.core.settings import Settings
-from radiogenomics.io import layout
+from radiogenomics.core.regions import SEQUENCES
 from radiogenomics.io.atomic import write_text
-from radiogenomics.io.corrections import SEGMENTATION
-from radiogenomics.study.stages.plan import plan_case
-
-RESULT = "cache/result.json"
-OUTPUTS = (
-    layout.PICTURE_FILE,
-    layout.REPORT_FILE,
-    layout.FOOTPRINT_FILE,
-    layout.CORE_ATLAS_FILE,
-    *(f"{name}.nii.gz" for name in ("brain_mask", *SEQUENCES, *MAPS)),
-)
+from radiogenomics.io.results import layout
+from radiogenomics.study.stages.plan import Task, plan_case
 
 
-def cached_result(
-    case: Case, folder: Path, settings: Settings, *, synthetic: bool = False
-) -> CaseResult | None:
+def cached_result(task: Task) -> CaseResult | None:
     """The result of an earlier run, if nothing that it depends on has changed and its files are all there."""
     try:
-        stored = json.loads((folder / RESULT).read_text(encoding="utf-8"))
-        plan = plan_case(case, folder, settings, synthetic=synthetic)
-    except (FileNotFoundError, ValueError):
-        return None
-    if stored["key"] != plan.keys["result"] or not all((folder / name).exists() for name in stored["files"]):
-        return None
-    return CaseResult(
-        case.case_id, Quality(**stored["quality"]), stored["features"], stored["failure"], plan.checksums
-    )
+        stored = json.loads(task.stored(layout.RESULT_FILE).read_text(encoding="utf-8"))
+        plan = plan_case(task)  # if a scan cannot be read, the worker will say so
+        if stored["key"] == plan.keys["result"] and all(
+            (task.staging.root / n).exists() for n in stored["files"]
+        ):
+            quality = Quality(**stored["quality"])
+            return CaseResult(
+                task.case.case_id, quality, stored["features"], stored["failure"], plan.checksums
+            )
+    except (FileNotFoundError, ValueError, KeyError, TypeError):
+        pass
+    return None
 
 
-def process_case(case: Case, folder: Path, settings: Settings, *, synthetic: bool = False) -> CaseResult:
-    """Run the stages that are not cached, and write the case's folder. An unusable case raises InputError."""
+def process_case(task: Task) -> CaseResult:
+    """Run the stages that are not cached, and stage the case's files. Unusable scans raise InputError."""
+    _check_headers(task)
     from radiogenomics.study.stages.pipeline import run_stages
 
-    clear_outputs(folder)
-    folder.mkdir(parents=True, exist_ok=True)
-    plan = plan_case(case, folder, settings, synthetic=synthetic)
-    result = run_stages(case, plan, folder, settings, synthetic=synthetic)
-    files = [name for name in (SEGMENTATION, *_outputs(folder)) if (folder / name).exists()]
-    write_text(folder / RESULT, json.dumps(asdict(result) | {"key": plan.keys["result"], "files": files}))
+    case_id, plan = task.case.case_id, plan_case(task)
+    result = run_stages(task, plan)
+    names = [layout.case_file(case_id, layout.SEGMENTATION_FILE), *layout.case_outputs(case_id)]
+    summary = {"key": plan.keys["result"], "files": [n for n in names if task.staging.path(n).exists()]}
+    write_text(task.staged(layout.RESULT_FILE), json.dumps(asdict(result) | summary))
     return result
 
 
-def clear_outputs(folder: Path) -> None:
-    """Nothing made from other inputs or settings may pass for current. Masks stay: one may be the user's."""
-    for name in (RESULT, *_outputs(folder)):
-        (folder / name).unlink(missing_ok=True)
+def _check_headers(task: Task) -> None:
+    """Refuse an oversized or broken file before it is checksummed and the pipeline is loaded."""
+    from radiogenomics.io.images import read_grid
 
-
-def _outputs(folder: Path) -> tuple[str, ...]:
-    return *OUTPUTS, os.path.relpath(layout.dicom_seg_file(folder), folder)
+    for role, scan in task.case.inputs.items():
+        needed = role in SEQUENCES or (scan is task.supplied_mask and not task.correction)
+        if needed and scan.dicom_series is None:
+            read_grid(scan, Quality(), series=role == "mask")

@@ -1,20 +1,23 @@
 """The second stage: the tumour mask, corrected, supplied or found, on the T1-Gd's own grid."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 from nibabel.orientations import aff2axcodes
 
-from radiogenomics.core.case import Case, Scan
+from radiogenomics.core.case import Scan
 from radiogenomics.core.errors import InputError
 from radiogenomics.core.image import Grid, LabelMap, bounding_box
 from radiogenomics.core.quality import Quality
 from radiogenomics.core.regions import ET, NET, REGIONS
-from radiogenomics.io.masks import read_mask
+from radiogenomics.io.masks import read_correction, read_mask
+from radiogenomics.io.networks import load_network
 from radiogenomics.preprocess.resample import resample, resample_labels, sample
+from radiogenomics.segment.tumour import EVIDENT_TUMOUR_ML, LEAST_CONFIDENCE, segment_tumour
 from radiogenomics.study.stages.cache import Arrays
-from radiogenomics.study.stages.plan import Plan
+from radiogenomics.study.stages.plan import Plan, Task
 from radiogenomics.study.stages.prepare import Prepared
 
 # Below this, a small finding is one speck among many faint ones, as a healthy brain gives.
@@ -42,26 +45,24 @@ class Tumour:
         return cls(LabelMap(labels, grid.affine), tuple(arrays["known"].tolist()))
 
 
-def find_tumour(case: Case, plan: Plan, prepared: Prepared, quality: Quality) -> Tumour:
+def find_tumour(task: Task, plan: Plan, prepared: Prepared, quality: Quality) -> Tumour:
     if plan.mask is None:
         return _segment(prepared, quality)
-    mask = read_mask(plan.mask, "brats" if plan.mask_source == "corrected" else case.label_scheme, quality)
+    scheme, is_correction = task.case.label_scheme, plan.mask_source == "corrected"
+    mask = read_correction(plan.mask, quality) if is_correction else read_mask(plan.mask, scheme, quality)
     labels = _place(mask.labels, plan.mask, prepared, quality)
     known = mask.known_regions
-    if plan.mask_source == "corrected":
+    if is_correction and "TC" in known:
         # An edit does not turn a region that the original left undefined into an empty one.
         if "T1Gd" not in prepared.images and not labels.mask([ET]).any():
             known = WITHOUT_ENHANCEMENT
-        if case.mask and not labels.mask([NET, ET]).any():
-            known = read_mask(case.mask, case.label_scheme, Quality()).known_regions
+        if task.supplied_mask and not labels.mask([NET, ET]).any():
+            with suppress(InputError):  # the correction may be there because it is unreadable
+                known = read_mask(task.supplied_mask, scheme, Quality()).known_regions
     return Tumour(labels, known)
 
 
 def _segment(prepared: Prepared, quality: Quality) -> Tumour:
-    # onnxruntime takes a while to load, and stripped cases with a mask never need it.
-    from radiogenomics.io.networks import load_network
-    from radiogenomics.segment.tumour import EVIDENT_TUMOUR_ML, LEAST_CONFIDENCE, segment_tumour
-
     grid = prepared.brain.grid.with_spacing(1)
     images = {name: resample(image, grid) for name, image in prepared.images.items()}
     found = segment_tumour(images, resample_labels(prepared.brain, grid), load_network("tumour"))
@@ -99,6 +100,9 @@ def _place(labels: LabelMap, scan: Scan, prepared: Prepared, quality: Quality) -
             f"{scan.name} puts {1 - inside:.0%} of the tumour outside the brain. "
             f"The mask has {_describe(labels.grid)}; the image has {_describe(prepared.anchor_grid)}."
         )
+    drawn_ml, brain_ml = (np.count_nonzero(m.data) * m.grid.voxel_ml for m in (drawn, prepared.brain))
+    if drawn_ml > 0.7 * (brain_ml + (1 - inside) * drawn_ml):
+        raise InputError("The mask covers most of the brain. It may be a brain mask, not a tumour mask.")
     if inside < 0.9:
         quality.doubts.append(f"{1 - inside:.0%} of the tumour mask lies outside the brain")
     return resample_labels(drawn, prepared.anchor_grid, to_mask)

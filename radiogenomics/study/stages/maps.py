@@ -16,7 +16,7 @@ from radiogenomics.features.case import LEAST_COVERAGE
 from radiogenomics.io.images import read_image, read_series
 from radiogenomics.preprocess.coregister import coregister
 from radiogenomics.preprocess.diffusion import TENSOR_MAPS, parse_gradients, tensor_maps
-from radiogenomics.preprocess.foreground import clean, is_stripped
+from radiogenomics.preprocess.foreground import clean, may_be_stripped
 from radiogenomics.preprocess.perfusion import find_bolus, perfusion_maps, relative_volume
 from radiogenomics.preprocess.resample import resample
 from radiogenomics.preprocess.separable import smooth
@@ -145,7 +145,7 @@ class _Aligner:
     def _prepared_grid(self) -> Grid | None:
         """The structural scans' grid, if they came stripped: whatever shares it has been aligned already."""
         given = read_image(self.case.scans[self._anchor], Quality())
-        return given.canonical().grid if is_stripped(clean(given, self._anchor)) else None
+        return given.canonical().grid if may_be_stripped(clean(given, self._anchor)) else None
 
     def _inside(self, anatomy: Image, frames: np.ndarray, matrix: np.ndarray) -> np.ndarray:
         """The series' voxels that the brain touches and that hold a signal."""

@@ -3,7 +3,6 @@
 import numpy as np
 
 from radiogenomics.core.aligned import AlignedCase
-from radiogenomics.core.errors import InputError
 from radiogenomics.core.image import Grid, Image, LabelMap
 from radiogenomics.core.quality import Quality
 from radiogenomics.core.settings.imaging import PreprocessSettings
@@ -27,8 +26,6 @@ def match_intensities(
     """The sequences on the reference scale: zero outside the brain, NaN where they were not scanned."""
     tumour = labels.mask()
     normal, inside = prepared.brain.mask() & ~tumour, prepared.brain.mask() | tumour
-    if np.count_nonzero(normal) < 0.3 * np.count_nonzero(inside):
-        raise InputError("The mask covers most of the brain. It may be a brain mask, not a tumour mask.")
     matched = {}
     for name, reference in load_intensity_reference(settings.intensity_reference).items():
         if name not in prepared.images:

@@ -1,7 +1,6 @@
 """The last stage: the case's page, its footprint for the cohort's map, and its DICOM SEG."""
 
 from dataclasses import replace
-from pathlib import Path
 
 from radiogenomics.core.aligned import AlignedCase
 from radiogenomics.core.case import Case, CaseResult
@@ -10,47 +9,45 @@ from radiogenomics.core.image import LabelMap
 from radiogenomics.core.quality import Quality
 from radiogenomics.core.regions import REGIONS
 from radiogenomics.features.surgical.survey import Survey
-from radiogenomics.io import layout
 from radiogenomics.io.atlas import load_atlas
 from radiogenomics.io.atomic import write_bytes, write_text
 from radiogenomics.io.images import write_volume
+from radiogenomics.io.results import layout
 from radiogenomics.preprocess.atlas_warp import AtlasWarp
 from radiogenomics.report.footprint import footprint
 from radiogenomics.report.patient.page import failed_page, patient_page
 from radiogenomics.report.qc_picture import LABEL_COLOURS
 from radiogenomics.study.stages.labels import Tumour
+from radiogenomics.study.stages.plan import Task
 from radiogenomics.study.stages.prepare import Prepared
 
 
-def write_page(
-    folder: Path, case: Case, result: CaseResult, aligned: AlignedCase, survey: Survey, *, synthetic: bool
-) -> None:
-    page = patient_page(_with_discovery(case, result), aligned, survey, synthetic=synthetic)
-    write_text(folder / layout.REPORT_FILE, page)
+def write_page(task: Task, result: CaseResult, aligned: AlignedCase, survey: Survey) -> None:
+    page = patient_page(_with_discovery(task.case, result), aligned, survey, synthetic=task.synthetic)
+    write_text(task.staged(layout.REPORT_FILE), page)
 
 
-def write_failed_page(
-    folder: Path, case: Case, result: CaseResult, prepared: Prepared, *, synthetic: bool
-) -> None:
-    page = failed_page(_with_discovery(case, result), prepared.images, prepared.brain, synthetic=synthetic)
-    write_text(folder / layout.REPORT_FILE, page)
+def write_failed_page(task: Task, result: CaseResult, prepared: Prepared) -> None:
+    result = _with_discovery(task.case, result)
+    page = failed_page(result, prepared.images, prepared.brain, synthetic=task.synthetic)
+    write_text(task.staged(layout.REPORT_FILE), page)
 
 
-def write_place(folder: Path, aligned: AlignedCase, warp: AtlasWarp) -> None:
+def write_place(task: Task, aligned: AlignedCase, warp: AtlasWarp) -> None:
     """The core on the atlas grid, and its footprint. Without a core, that is the whole tumour's."""
     template, labels = load_atlas().template, aligned.labels
     placed: LabelMap | None = None
     if "TC" in aligned.known_regions:
         placed = warp.push(labels.with_data(labels.mask(REGIONS["TC"])), template.grid)
-        write_volume(folder / layout.CORE_ATLAS_FILE, placed)
+        write_volume(task.staged(layout.CORE_ATLAS_FILE), placed)
     if placed is None or not placed.data.any():
         placed = warp.push(labels.with_data(labels.mask()), template.grid)
-    write_bytes(folder / layout.FOOTPRINT_FILE, footprint(template, placed))
+    write_bytes(task.staged(layout.FOOTPRINT_FILE), footprint(template, placed))
 
 
-def export_dicom_seg(folder: Path, case: Case, prepared: Prepared, tumour: Tumour, quality: Quality) -> None:
+def export_dicom_seg(task: Task, prepared: Prepared, tumour: Tumour, quality: Quality) -> None:
     """A SEG that cannot be made is noted, and costs the case nothing else."""
-    sequence = next(iter(prepared.given_grids))
+    case, sequence = task.case, next(iter(prepared.given_grids))
     if case.scans[sequence].dicom_series is None:
         quality.notes.append(f"no DICOM SEG was written, because the {sequence} is not DICOM")
         return
@@ -58,7 +55,7 @@ def export_dicom_seg(folder: Path, case: Case, prepared: Prepared, tumour: Tumou
 
     try:
         write_dicom_seg(
-            layout.dicom_seg_file(folder),
+            task.staging.path(layout.dicom_seg_file(case.case_id)),
             tumour.labels,
             case.scans[sequence],
             LABEL_COLOURS,

@@ -9,43 +9,75 @@ from radiogenomics.core.errors import InputError
 from radiogenomics.core.regions import SEQUENCES
 from radiogenomics.core.settings import Settings
 from radiogenomics.io.checksums import checksum, fingerprint
-from radiogenomics.io.corrections import corrected_mask, keep_edit
-from radiogenomics.study.stages.versions import PAGE_VERSION, VERSIONS, dumped
+from radiogenomics.io.results import layout
+from radiogenomics.io.results.corrections import Correction
+from radiogenomics.io.results.staging import Staging
+from radiogenomics.study.stages.versions import CHECKS_VERSION, dumped, page_version, stage_version
+
+
+@dataclass(frozen=True)
+class Task:
+    """A case to process. It reads its cache from the result folder, and writes to `staging` alone."""
+
+    case: Case
+    settings: Settings
+    staging: Staging
+    correction: Correction | None = None
+    synthetic: bool = False
+
+    @property
+    def supplied_mask(self) -> Scan | None:
+        return None if self.settings.segment.ignore_supplied else self.case.mask
+
+    def stored(self, name: str) -> Path:
+        return self.staging.root / layout.case_file(self.case.case_id, name)
+
+    def staged(self, name: str) -> Path:
+        return self.staging.path(layout.case_file(self.case.case_id, name))
 
 
 @dataclass(frozen=True)
 class Plan:
     mask_source: Literal["corrected", "supplied", "segmented"]
     mask: Scan | None
+    doubts: list[str]
     checksums: dict[str, str]
     keys: dict[str, str]  # each covers the keys of the stages before it
 
 
-def plan_case(case: Case, folder: Path, settings: Settings, *, synthetic: bool) -> Plan:
-    keep_edit(folder)
-    source: Literal["corrected", "supplied", "segmented"] = "segmented"
-    mask = None
-    if corrected := corrected_mask(folder):
-        source, mask = "corrected", Scan((corrected,), corrected.name)
-    elif case.mask and not settings.segment.ignore_supplied:
-        source, mask = "supplied", case.mask
-
-    inputs = case.scans | ({"mask": mask} if mask else {})
-    checksums = {role: _checksum(scan) for role, scan in inputs.items()}
-    contents = {role: [checksums[role], scan.selector] for role, scan in inputs.items()}
+def plan_case(task: Task) -> Plan:
+    case, settings, correction, supplied = task.case, task.settings, task.correction, task.supplied_mask
+    checksums = {role: _checksum(scan) for role, scan in case.scans.items()}
+    # Messages quote a scan's name, so it is an input too.
+    contents = {role: [checksums[role], scan.selector, scan.name] for role, scan in case.scans.items()}
     sequences = {role: contents.pop(role) for role in SEQUENCES if role in contents}
-    mask_origin = [source, contents.pop("mask"), case.label_scheme] if mask else VERSIONS["segment"]
+
+    source: Literal["corrected", "supplied", "segmented"] = "supplied" if supplied else "segmented"
+    mask, doubts, masks = supplied, [], []
+    if correction and correction.holds_for(checksums):
+        source, mask = "corrected", Scan((correction.path,), correction.path.name)
+    elif correction:
+        doubts.append(
+            f"{correction.path.name} was not used, because the scans have changed since it was drawn: "
+            f"delete it or, if it still fits, save it over {layout.SEGMENTATION_FILE}"
+        )
+    if mask:
+        checksums["mask"] = _checksum(mask)
+        masks.append([checksums["mask"], mask.selector, mask.name, case.label_scheme])
+    # The supplied mask tells whether a correction of it has subregions.
+    if source == "corrected" and supplied and all(path.is_file() for path in supplied.paths):
+        masks.append([_checksum(supplied), supplied.selector])
 
     preparation = settings.preprocess.model_dump(exclude={"intensity_reference"})
-    keys = {"prepare": fingerprint([VERSIONS["prepare"], sequences, preparation])}
-    keys["labels"] = fingerprint([keys["prepare"], mask_origin])
-    keys["atlas"] = fingerprint([keys["labels"], VERSIONS["atlas"]])
-    measuring = [VERSIONS["measure"], [VERSIONS["maps"], contents] if contents else None]
-    shown = [PAGE_VERSION, case.case_id, asdict(case.quality), synthetic]
+    keys = {"prepare": fingerprint([CHECKS_VERSION, stage_version("prepare"), sequences, preparation])}
+    keys["labels"] = fingerprint([keys["prepare"], source, masks or stage_version("segment")])
+    keys["atlas"] = fingerprint([keys["labels"], stage_version("atlas")])
+    measuring = [stage_version("measure"), [stage_version("maps"), contents] if contents else None]
+    shown = [page_version(), case.case_id, asdict(case.quality), doubts, task.synthetic]
     keys["result"] = fingerprint(
         [keys["atlas"], measuring, shown, dumped(settings, "preprocess", "features", "pages")]
     )
-    return Plan(source, mask, checksums, keys)
+    return Plan(source, mask, doubts, checksums, keys)
 
 
 def _checksum(scan: Scan) -> str:

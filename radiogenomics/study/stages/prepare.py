@@ -9,21 +9,24 @@ from radiogenomics.core.case import Case
 from radiogenomics.core.errors import InputError
 from radiogenomics.core.image import Grid, Image, LabelMap, bounding_box
 from radiogenomics.core.quality import Quality
+from radiogenomics.core.regions import ANCHOR_ORDER
 from radiogenomics.core.settings.imaging import PreprocessSettings
 from radiogenomics.io.images import read_image
-from radiogenomics.preprocess.checks import check_brain, check_sequences
+from radiogenomics.io.networks import load_network
+from radiogenomics.preprocess.checks import NO_IMAGES, check_brain, check_sequences
 from radiogenomics.preprocess.coregister import LEAST_SHARPNESS, coregister, existing_alignment
 from radiogenomics.preprocess.correct import correct_scan
-from radiogenomics.preprocess.foreground import MARGIN_MM, clean, is_stripped
+from radiogenomics.preprocess.foreground import MARGIN_MM, clean, may_be_stripped
 from radiogenomics.preprocess.resample import resample
 from radiogenomics.preprocess.separable import coarsen, smooth
+from radiogenomics.segment.brain import find_brain, find_brain_with_deepbet, share_beyond_brain
 from radiogenomics.segment.inputs import HEAD_SPACING_MM
 from radiogenomics.segment.pieces import fill_holes
 from radiogenomics.study.stages.cache import Arrays
 
-# The first of these that a case has is the one that the others are aligned to.
-ANCHOR_ORDER = ("T1Gd", "T1", "FLAIR", "T2")
 LEAST_BRAIN_AGREEMENT = 0.9
+# The share of a scan that may lie beyond its brain: as others strip it, and when our stripping is doubtful.
+MOST_BEYOND, MOST_LEFT_BEYOND = 0.025, 0.005
 
 
 @dataclass(frozen=True)
@@ -74,7 +77,7 @@ def prepare(case: Case, settings: PreprocessSettings, quality: Quality) -> Prepa
         raise InputError("The case has no T1, T1Gd, T2 or FLAIR scan.")
     anchor = next(iter(scans.values()))
     coarse = {name: coarsen(scan, HEAD_SPACING_MM) for name, scan in scans.items()}
-    stripped = [name for name, scan in scans.items() if is_stripped(scan)]
+    stripped = _stripped(scans, coarse)
     to_scans = _align(coarse, stripped, settings, quality)
 
     grid = anchor.grid.with_spacing(settings.spacing_mm)
@@ -89,6 +92,8 @@ def prepare(case: Case, settings: PreprocessSettings, quality: Quality) -> Prepa
         reach = chance.with_data(smooth((chance.data > 0.5).astype(np.float32), 3 / chance.grid.spacing))
     brain = LabelMap((resample(chance, grid).data > 0.5).view(np.uint8), grid.affine)
     check_brain(brain, quality)
+    if float(quality.measures.get("brain_agreement", 1)) < LEAST_BRAIN_AGREEMENT:
+        _refuse_face(resample(anchor, grid), brain)
     brain = brain.crop(bounding_box(brain.data, round(MARGIN_MM / settings.spacing_mm)))
 
     kept = brain.mask() if reach is None else brain.mask() | (resample(reach, brain.grid).data > 0.08)
@@ -104,6 +109,24 @@ def prepare(case: Case, settings: PreprocessSettings, quality: Quality) -> Prepa
         images[name] = image.with_data(image.data * kept)
     check_sequences(images, brain, quality)
     return Prepared(images, brain, given_grids, to_scans)
+
+
+def _stripped(scans: dict[str, Image], coarse: dict[str, Image]) -> list[str]:
+    """The scans that hold a brain alone. If the first does, its outline is taken for all the others."""
+    network, stripped = load_network("brain"), list[str]()
+    for name, scan in scans.items():
+        covered = next(iter(scans)) in stripped
+        if may_be_stripped(scan) and (covered or share_beyond_brain(coarse[name], network) < MOST_BEYOND):
+            stripped.append(name)
+    return stripped
+
+
+def _refuse_face(anchor: Image, brain: LabelMap) -> None:
+    if (
+        share_beyond_brain(anchor.with_data(anchor.data * brain.data), load_network("brain"))
+        > MOST_LEFT_BEYOND
+    ):
+        raise InputError(f"The skull could not be removed. {NO_IMAGES}")
 
 
 def _align(
@@ -132,10 +155,6 @@ def _find_brain(
     settings: PreprocessSettings,
     quality: Quality,
 ) -> Image:
-    # onnxruntime takes a while to load, and stripped cases with a mask never need it.
-    from radiogenomics.io.networks import load_network
-    from radiogenomics.segment.brain import find_brain, find_brain_with_deepbet
-
     if settings.brain_extraction == "deepbet":
         return find_brain_with_deepbet(anchor)
     grid = anchor.grid.with_spacing(HEAD_SPACING_MM)

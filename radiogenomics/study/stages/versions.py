@@ -1,21 +1,75 @@
-"""What a case's features depend on, besides its scans."""
+"""What a case's results depend on, besides its scans."""
 
-from typing import Any
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
 
 from radiogenomics.core.settings import Settings
-from radiogenomics.io.checksums import fingerprint
+from radiogenomics.io.assets import ASSETS
+from radiogenomics.io.checksums import checksum, fingerprint
 
-# Raise a stage's number whenever its values change, new weights and atlases included.
+
+class Version(NamedTuple):
+    number: int
+    assets: dict[
+        str, str
+    ]  # the packaged files that the stage reads, with the checksums that this number means
+
+
+# Raise a stage's number whenever its values change. That outdates caches and models.
 # tests/study/stages/test_versions.py holds values for each number, and fails if they move.
-VERSIONS = {"prepare": 1, "segment": 1, "atlas": 1, "maps": 1, "measure": 1}
-# Pages hold no feature, so a new look redoes them and leaves models valid.
-PAGE_VERSION = 1
+VERSIONS = {
+    "prepare": Version(1, {"networks/brain.onnx": "2df102f1eea6acae"}),
+    "segment": Version(1, {"networks/tumour.onnx": "0df9c235c946c2fc"}),
+    "atlas": Version(1, {"atlas/template.nii.gz": "dce054c0a32d0911"}),
+    "maps": Version(1, {}),
+    "measure": Version(
+        1,
+        {
+            "atlas/regions.nii.gz": "5ec830f15300f124",
+            "atlas/ventricles.nii.gz": "11e1680b7478dd74",
+            "atlas/intensity_reference.json": "6052d538f04006e9",
+            "eloquent/areas.nii.gz": "6671f4d395009e89",
+        },
+    ),
+}
+# These outdate caches alone. Raise the first when a check changes which cases are `ok`, or mends cases that
+# were handled wrongly, and the second when the code that draws pages changes.
+CHECKS_VERSION, PAGE_VERSION = 2, 1
+
+
+def stage_version(stage: str) -> Any:
+    """The stage's number, and with it the checksums of its assets if they are not those that it means."""
+    number, pinned = VERSIONS[stage]
+    found = {name: _asset_checksum(ASSETS / name) for name in pinned}
+    return number if found == pinned else [number, found]
+
+
+def page_version() -> str:
+    return fingerprint([PAGE_VERSION, [_asset_checksum(path) for path in _page_files()]])
 
 
 def features_fingerprint(settings: Settings) -> str:
     """Equal for two runs only if they make features in the same way from a given mask."""
-    return fingerprint([VERSIONS, dumped(settings, "preprocess", "features")])
+    versions = {stage: stage_version(stage) for stage in VERSIONS}
+    return fingerprint([versions, dumped(settings, "preprocess", "features")])
 
 
 def dumped(settings: Settings, *sections: str) -> dict[str, Any]:
     return settings.model_dump(mode="json", include=set(sections))
+
+
+@cache
+def _page_files() -> list[Path]:
+    templates = (ASSETS.parent / "report" / "templates").rglob("*.*")
+    return [ASSETS / "viewer" / "niivue.js.gz", *sorted(templates, key=Path.as_posix)]
+
+
+def _asset_checksum(path: Path) -> str:
+    found = path.stat()
+    return _checksum_as_of(path, found.st_size, found.st_mtime_ns)
+
+
+@cache
+def _checksum_as_of(path: Path, size: int, modified: int) -> str:
+    return checksum(path)[:16]

@@ -11,6 +11,7 @@ import pandas as pd
 import pytest
 from bs4 import BeautifulSoup
 from PIL import Image as Picture
+from radiogenomics.study.patient_pages import complete_pages
 from scipy import ndimage
 
 from radiogenomics import predict
@@ -21,7 +22,6 @@ from radiogenomics.core.regions import MAPS, SEQUENCES
 from radiogenomics.features.surgical.catalogue import COLUMNS
 from radiogenomics.report.patient.call import with_call
 from radiogenomics.report.patient.page import failed_page
-from radiogenomics.study.patient_pages import complete_pages
 
 FAILED = CaseResult("x", Quality(), failure="It failed.")
 

@@ -119,7 +119,7 @@ def test_a_case_that_turns_bad_keeps_no_stale_result(phantom, tmp_path):
     assert cached_result(case, out, COARSE) is None
 
 
-def test_a_head_is_stripped_and_no_output_keeps_its_scalp(tmp_path):
+def test_a_head_may_be_stripped_and_no_output_keeps_its_scalp(tmp_path):
     head, brain = (make_phantom(2, spacing=3, skull=skull) for skull in (True, False))
     process_case(case_of(head, tmp_path), tmp_path / "out", COARSE)
     found = read_labels(tmp_path / "out/brain_mask.nii.gz").mask()

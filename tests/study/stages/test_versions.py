@@ -17,21 +17,10 @@ from radiogenomics.io.discovery import find_cases
 from radiogenomics.io.images import write_volume
 from radiogenomics.study.phantoms import make_phantom
 from radiogenomics.study.stages.case import process_case
-from radiogenomics.study.stages.versions import VERSIONS
+from radiogenomics.study.stages.versions import VERSIONS, stage_version
+from tests.study.stages.inline import task_for
 
 GOLDEN = Path(__file__).with_name("golden_values.json")
-FILES = {
-    "prepare": ["networks/brain.onnx"],
-    "segment": ["networks/tumour.onnx"],
-    "atlas": ["atlas/template.nii.gz"],
-    "measure": [
-        "atlas/regions.nii.gz",
-        "atlas/ventricles.nii.gz",
-        "atlas/intensity_reference.json",
-        "eloquent/areas.nii.gz",
-    ],
-    "maps": [],
-}
 PREFIXES = {
     "prepare": ("noise_", "bias_", "alignment_", "brain_ml"),
     "segment": ("segmented_volume_WT_ml", "segmented_volume_TC_ml", "segmented_volume_ET_ml"),
@@ -55,9 +44,9 @@ def current_values(folder):
     case = find_cases(folder / "case", Settings()).cases[0]
     supplied, segmented = (
         process_case(
-            case,
-            folder / "cases/out",
-            Settings(preprocess={"spacing_mm": 3}, segment={"ignore_supplied": ignore}),
+            task_for(
+                case, folder, Settings(preprocess={"spacing_mm": 3}, segment={"ignore_supplied": ignore})
+            )
         )
         for ignore in (False, True)
     )
@@ -65,8 +54,8 @@ def current_values(folder):
     values |= {f"segmented_{name}": value for name, value in segmented.features.items()}
     return {
         stage: {
-            "version": version,
-            "files": [checksum(ASSETS / name)[:16] for name in FILES[stage]],
+            "version": version.number,
+            "files": [checksum(ASSETS / name)[:16] for name in version.assets],
             "values": {
                 name: float(f"{value:.5g}")
                 for name, value in values.items()
@@ -77,19 +66,48 @@ def current_values(folder):
     }
 
 
+def moved(now, stored):
+    """What differs, by more than another processor's rounding can move a voxel between regions or bins."""
+    names = [] if now["files"] == stored["files"] else ["its files"]
+    for name, value in stored["values"].items():
+        slack = 0.5 if name.endswith("_pct") else 0.003
+        names += [name] * (now["values"].get(name) != pytest.approx(value, rel=0.01, abs=slack))
+    return names
+
+
+def regenerated(current, golden):
+    """The values to store. A stage's may change only if its version has been raised."""
+    kept = {stage: old for stage, old in golden.items() if current[stage]["version"] <= old["version"]}
+    for stage, old in kept.items():
+        if names := moved(current[stage], old):
+            raise ValueError(f"Raise VERSIONS[{stage!r}], since this has changed: {', '.join(names)}")
+    return current | kept
+
+
 def test_no_stage_changes_without_its_version(tmp_path):
+    golden, current = json.loads(GOLDEN.read_text()), current_values(tmp_path)
+    assert all(stage["values"] for stage in current.values())
+    assert regenerated(current, golden) == golden, "store the new values; see this file's docstring"
+
+
+@pytest.mark.parametrize("change", [{"files": ["other weights"]}, {"values": {"segmented_volume_WT_ml": 1}}])
+def test_golden_values_cannot_be_regenerated_under_the_same_version(change):
     golden = json.loads(GOLDEN.read_text())
-    for stage, now in current_values(tmp_path).items():
-        assert now["version"] == golden[stage]["version"], "store the new values; see this file's docstring"
-        advice = f"raise VERSIONS[{stage!r}]"
-        assert now["values"]
-        assert now["files"] == golden[stage]["files"], advice
-        for name, value in golden[stage]["values"].items():
-            # Processors round differently, which can move a voxel from one region or bin to the next.
-            slack = 0.5 if name.endswith("_pct") else 0.003
-            assert now["values"][name] == pytest.approx(value, rel=0.01, abs=slack), f"{name}: {advice}"
+    current = golden | {"segment": golden["segment"] | change}
+    with pytest.raises(ValueError, match="Raise VERSIONS"):
+        regenerated(current, golden)
+    current["segment"]["version"] += 1
+    assert regenerated(current, golden) == current
+
+
+def test_every_asset_of_the_imaging_is_pinned():
+    folders = [ASSETS / name for name in ("atlas", "eloquent", "networks")]
+    packaged = {path.relative_to(ASSETS).as_posix() for folder in folders for path in folder.glob("*.*")}
+    assert packaged == {name for version in VERSIONS.values() for name in version.assets}
+    assert all(stage_version(stage) == version.number for stage, version in VERSIONS.items())
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        GOLDEN.write_text(json.dumps(current_values(Path(scratch)), indent=1) + "\n")
+        values = regenerated(current_values(Path(scratch)), json.loads(GOLDEN.read_text()))
+    GOLDEN.write_text(json.dumps(values, indent=1) + "\n")

@@ -8,13 +8,19 @@ from typing import Any, Self
 import pandas as pd
 
 from radiogenomics.core.errors import InputError
+from radiogenomics.core.ids import some
 from radiogenomics.core.regions import MAPS, SEQUENCES
 from radiogenomics.core.settings import Settings
 from radiogenomics.core.studies import Study, studies_left_out
-from radiogenomics.io import layout
-from radiogenomics.io.config import RUN_FILE, read_record, resolve_settings
+from radiogenomics.io.config import resolve_settings
 from radiogenomics.io.labels import Join
-from radiogenomics.io.review import read_decisions
+from radiogenomics.io.results import layout
+from radiogenomics.io.results.corrections import find_user_masks, known_cases
+from radiogenomics.io.results.first_release import read_ledger
+from radiogenomics.io.results.layout import RUN_FILE
+from radiogenomics.io.results.ledger import Ledger
+from radiogenomics.io.results.review import read_decisions, sources_of_results, unused_decisions
+from radiogenomics.io.results.run_file import EXTRACTION_KEYS, read_record
 from radiogenomics.io.tables import date_column, find_column, optional_column, read_table, to_numbers
 
 
@@ -27,6 +33,8 @@ class Extraction:
     record: dict[str, Any]  # run.toml's [record]: features_fingerprint, synthetic, ...
     aliases: dict[str, list[str]] = field(repr=False)  # other names, maybe real ones: for joining only
     studies: list[Study] = field(repr=False)  # empty if private/ is gone
+    remasked: list[str]  # the cases whose corrected mask has come, changed or gone since they were measured
+    unused: list[str]  # a line for each decision or mask of the user's that has no effect
 
     @cached_property
     def usable(self) -> list[str]:
@@ -52,7 +60,21 @@ class Extraction:
     @property
     def own_record(self) -> dict[str, Any]:
         """What a later command's run.toml must keep, to say how these features were made."""
-        return {key: value for key, value in self.record.items() if key not in ("format", "versions")}
+        return {key: self.record[key] for key in EXTRACTION_KEYS if key in self.record}
+
+    @property
+    def sources(self) -> dict[str, str]:
+        """What a model or a call that is made from this folder depends on."""
+        decisions = dict(self.cases["decision"])
+        return sources_of_results(self.folder / layout.FEATURES_FILE, dict(self.cases["status"]), decisions)
+
+    @property
+    def remeasuring(self) -> str:
+        """What to do about `remasked`."""
+        return (
+            f"The mask of {some(self.remasked)} has changed since it was measured. Run the command that "
+            f"made {self.folder} again, such as: radiogenomics extract MRI --out {self.folder}"
+        )
 
     @property
     def patients(self) -> dict[str, str]:
@@ -79,6 +101,8 @@ class Extraction:
 
     def _obstacle(self, case_id: str) -> str:
         status, decision, reason = (self.cases.at[case_id, name] for name in ("status", "decision", "reason"))
+        if case_id in self.remasked:
+            return "must be measured anew: its mask has changed, so run extract again"
         if status == "failed" or case_id not in self.features.index:
             return f"failed: {reason or 'it has no features'}"
         if decision == "reject":
@@ -107,8 +131,10 @@ def read_extraction(folder: Path | str) -> Extraction:
         raise InputError(f"extract has not finished in {folder}. Run it again; it goes on where it stopped.")
     cases = _by_case(folder / layout.CASES_FILE).fillna("")
     cases["patient_id"] = [patient or case_id for case_id, patient in cases["patient_id"].items()]
-    decisions = read_decisions(folder, list(cases.index))
+    ledger = read_ledger(folder)
+    decisions = read_decisions(folder, [*known_cases(ledger), *cases.index])
     cases["decision"] = [decisions.get(case_id, "") for case_id in cases.index]
+    remasked, unused = _changed_masks(ledger, cases)
     aliases: dict[str, list[str]] = {}
     if (folder / layout.KEY_FILE).is_file():
         for case_id, alias in _by_case(folder / layout.KEY_FILE)["known_as"].dropna().items():
@@ -121,7 +147,25 @@ def read_extraction(folder: Path | str) -> Extraction:
         record=read_record(folder),
         aliases=aliases,
         studies=_read_studies(folder / layout.SOURCES_FILE, cases),
+        remasked=remasked,
+        unused=unused + unused_decisions(decisions, dict(cases["status"])),
     )
+
+
+def _changed_masks(ledger: Ledger, cases: pd.DataFrame) -> tuple[list[str], list[str]]:
+    """The cases that were measured with another correction, and a line for each mask that is not used."""
+    masks, unused = find_user_masks(ledger, list(cases.index))
+    changed = []
+    for case_id, found in masks.items():
+        unused += [f"{case_id}: {doubt}." for doubt in found.unused.doubts]
+        # A folder may be passed on without its images.
+        has_masks = (
+            found.newest or (ledger.root / layout.case_file(case_id, layout.SEGMENTATION_FILE)).exists()
+        )
+        differs = (found.newest and found.newest.checksum) != ledger.case(case_id).get("correction")
+        if has_masks and differs and cases.at[case_id, "decision"] != "reject":
+            changed.append(case_id)
+    return changed, unused
 
 
 def _by_case(path: Path) -> pd.DataFrame:

@@ -1,15 +1,14 @@
 """cases.csv and features.csv, gathered case by case."""
 
 from array import array
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from radiogenomics.core.case import Case, CaseResult
 from radiogenomics.core.quality import Quality
 from radiogenomics.core.regions import SEQUENCES
-from radiogenomics.io import layout
-from radiogenomics.io.review import update_review
+from radiogenomics.io.results import layout
 from radiogenomics.io.rows import write_records, write_rows
 
 CASE_COLUMNS = ("case_id", "patient_id", "site", "status", "reason", "notes", "left_out", *SEQUENCES, "mask")
@@ -33,7 +32,7 @@ class CaseTables:
             self._features[result.case_id] = self._names.setdefault(names, names), values
         self.results[result.case_id] = replace(result, quality=quality, features={})
 
-    def write(self, out: Path, left_out: Mapping[str, str]) -> None:
+    def write(self, staged: Callable[[str], Path], left_out: Mapping[str, str]) -> None:
         """Rows and columns are in the same order whichever case finished first."""
         measured = {case_id: self._features[case_id] for case_id in self.cases if case_id in self._features}
         layouts = dict.fromkeys(names for names, _ in measured.values())
@@ -42,11 +41,9 @@ class CaseTables:
             [case_id, *map(dict(zip(names, values, strict=True)).get, columns)]
             for case_id, (names, values) in measured.items()
         )
-        write_rows(out / layout.FEATURES_FILE, ["case_id", *columns], rows)
+        write_rows(staged(layout.FEATURES_FILE), ["case_id", *columns], rows)
         records = [self._record(case, left_out.get(case_id)) for case_id, case in self.cases.items()]
-        # First, because it compares these doubts with those of the cases.csv that is still there.
-        update_review(out, {row["case_id"]: row["reason"] for row in records if row["status"] == "review"})
-        write_records(out / layout.CASES_FILE, records, CASE_COLUMNS)
+        write_records(staged(layout.CASES_FILE), records, CASE_COLUMNS)
 
     def _record(self, case: Case, left_out: str | None) -> dict:
         result = self.results[case.case_id]

@@ -1,19 +1,19 @@
 """The private/ folder, the only place for what may identify a patient."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from radiogenomics.core.case import Case
-from radiogenomics.io import layout
 from radiogenomics.io.discovery import Found
+from radiogenomics.io.results import layout
 from radiogenomics.io.rows import read_records, write_rows
 from radiogenomics.io.sources.manifest import write_manifest
 
 KEY_COLUMNS = ("case_id", "patient_id", "known_as")
 
 
-def record_sources(out: Path, found: Found) -> list[Case]:
+def record_sources(out: Path, found: Found, staged: Callable[[str], Path]) -> list[Case]:
     """Save the pseudonym key and where every scan came from. Returns the cases under their lasting names."""
     path = out / layout.KEY_FILE
     earlier = [[row.get(column, "") for column in KEY_COLUMNS] for row in _read_key(path)]
@@ -22,9 +22,9 @@ def record_sources(out: Path, found: Found) -> list[Case]:
     # The folder of a case that has left the archive stays, so its key must too.
     rows = [row for row in earlier if row[0] not in current]
     rows += [[case.case_id, case.patient_id, alias] for case in cases for alias in case.aliases]
-    write_rows(path, KEY_COLUMNS, rows)
-    write_manifest(out / layout.SOURCES_FILE, cases)
-    write_rows(out / layout.UNUSED_FILE, ("path", "reason"), sorted(found.unused.items()))
+    write_rows(staged(layout.KEY_FILE), KEY_COLUMNS, rows)
+    write_manifest(staged(layout.SOURCES_FILE), cases, out / layout.PRIVATE)
+    write_rows(staged(layout.UNUSED_FILE), ("path", "reason"), sorted(found.unused.items()))
     return cases
 
 

@@ -1,0 +1,1 @@
+"""The one owner of a result folder. Every command writes through it."""
