@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN = .venv/bin
 
-.PHONY: demo test lint docs
+.PHONY: demo test test-windows lint docs
 
 demo: .venv/installed
 	$(BIN)/radiogenomics demo --out demo
@@ -9,6 +9,11 @@ demo: .venv/installed
 # Set RADIOGENOMICS_DATA to include the tests on real data.
 test: .venv/installed-dev
 	$(BIN)/pytest -n auto --dist loadfile
+
+# Needs wine and micromamba.
+test-windows: | $(BIN)/uv
+	tests/wine.sh -m pytest -p no:cacheprovider tests/core tests/study/folder tests/study/test_execution.py \
+		tests/study/test_extract.py tests/study/test_run.py
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -9,6 +9,9 @@ from hypothesis import settings
 # The tests run side by side, where BLAS threads would only spin.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
+# For the tests that load onnxruntime before radiogenomics.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
 settings.load_profile("seeded")
 
@@ -28,7 +31,7 @@ def command():
 
     def run(*arguments, status=0):
         line = [sys.executable, "-m", "radiogenomics", *map(str, arguments)]
-        finished = subprocess.run(line, capture_output=True, text=True)
+        finished = subprocess.run(line, capture_output=True, text=True, errors="replace")
         assert finished.returncode == status, finished.stdout + finished.stderr
         return finished.stdout + finished.stderr
 

@@ -42,7 +42,10 @@ def demo(
             raise InputError(
                 f"{out} holds a study's results, which would be overwritten. Choose another --out."
             )
-        files = {case: [f"{mri}/{case}/{name}.nii.gz" for name in FILE_NAMES.values()] for case in planted}
+        files = {
+            case: [f"{mri}/{case}/{name}.nii.gz" for name in (*FILE_NAMES.values(), "seg")]
+            for case in planted
+        }
         folder.claim(name for names in files.values() for name in names)
         for number, case_id in enumerate(reporter.track(planted, "Generating", len(planted))):
             phantom = make_phantom(

@@ -38,7 +38,7 @@ TISSUE_LEVELS = {
     "T2": (2.4, 1.1, 0.75),
     "FLAIR": (0.3, 1.1, 0.9),
 }
-FILE_NAMES = {"T1": "t1", "T1Gd": "t1ce", "T2": "t2", "FLAIR": "flair", "mask": "seg"}
+FILE_NAMES = {"T1": "t1", "T1Gd": "t1ce", "T2": "t2", "FLAIR": "flair"}
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ class Phantom:
         for name, image in self.images.items():
             write_volume(folder / f"{FILE_NAMES[name]}.nii.gz", image.with_data(image.data.astype(np.int16)))
         if mask:
-            write_volume(folder / f"{FILE_NAMES['mask']}.nii.gz", self.labels)
+            write_volume(folder / "seg.nii.gz", self.labels)
         return folder
 
 

@@ -1,4 +1,7 @@
 import os
+from types import SimpleNamespace
+
+import pytest
 
 from radiogenomics.core import compiling
 from radiogenomics.core.progress import Reporter
@@ -11,6 +14,23 @@ class Listener(Reporter):
         self.said += text
 
 
+def test_a_read_only_installation_is_probed_once_and_not_by_tempfile(monkeypatch, tmp_path):
+    """On Windows, tempfile takes a refusal for a name that is taken, and tries two billion others."""
+    attempts = []
+
+    def refuse(path, *arguments, **options):
+        attempts.append(path)
+        assert len(attempts) == 1
+        raise PermissionError
+
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "open", refuse)
+        patch.setattr(compiling.tempfile, "_os", SimpleNamespace(**vars(os) | {"name": "nt"}))
+        assert not compiling._is_writable(tmp_path)
+    assert compiling._is_writable(tmp_path) and not list(tmp_path.iterdir())
+
+
+@pytest.mark.skipif(os.name == "nt", reason="file modes")
 def test_with_nothing_else_writable_kernels_go_to_a_private_folder_and_the_wait_is_explained(
     tmp_path, monkeypatch
 ):

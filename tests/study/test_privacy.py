@@ -86,7 +86,7 @@ def test_no_face_is_written_whatever_the_background(heads, case):
 def test_a_head_given_as_a_mask_is_not_stored(tmp_path):
     head = make_phantom(0, spacing=3, skull=True)
     head.labels.data[...] = ndimage.binary_fill_holes(head.images["T1"].data > 150)
-    with pytest.raises(InputError, match="most of the brain|outside the brain"):
+    with pytest.raises(InputError, match=r"most of the brain|outside the brain"):
         radiogenomics.extract(head.write(tmp_path / "P01"), tmp_path / "out", config=COARSE)
     assert not {"labels.npz", "segmentation.nii.gz"} & {path.name for path in (tmp_path / "out").rglob("*")}
     assert np.count_nonzero(nib.load(tmp_path / "out/cases/P01/T1.nii.gz").dataobj) * 0.027 < 1700

@@ -20,7 +20,7 @@ RECORDED_LIBRARIES = ("numpy", "scipy", "pandas", "scikit-learn", "numba", "niba
 EXTRACTION_KEYS = ("features_fingerprint", "synthetic", "scans")
 # Where steps share a folder, each one's settings stand for these sections.
 _OWN_SECTIONS = {
-    "extract": ("cases", "preprocess", "segment", "features", "pages"),
+    "extract": ("cases", "preprocess", "segment", "features", "pages", "execution"),
     "classify": ("expression",),
     "train": ("seed", "model"),
 }

@@ -11,7 +11,6 @@ import pandas as pd
 import pytest
 from bs4 import BeautifulSoup
 from PIL import Image as Picture
-from radiogenomics.study.patient_pages import complete_pages
 from scipy import ndimage
 
 from radiogenomics import predict
@@ -145,15 +144,10 @@ def test_any_other_call_leaves_no_trace_of_a_class(cohort, call, hostile, change
     assert "The cause." in page and "Mesenchymal" not in page and "glcm_" not in page
 
 
-def test_completed_pages_leave_the_extract_folder_as_it_was(cohort, call, tmp_path):
-    before = source(cohort, "RAS")
-    complete_pages([call, replace(call, case_id="without a page")], cohort, tmp_path)
-    assert source(cohort, "RAS") == before and source(tmp_path, "RAS") == with_call(before, call)
-    assert len(list(tmp_path.rglob("*.html"))) == 1
-
-
 def test_predict_completes_the_pages_and_links_to_them(cohort, tmp_path):
+    before = source(cohort, "RAS")
     table = predict("idh", cohort, tmp_path).table.set_index("case_id")
+    assert source(cohort, "RAS") == before
     assert parsed(source(tmp_path, "RAS")).select_one("#call strong").text == table.at["RAS", "predicted"]
     assert "makes no call" in source(tmp_path, "empty")
     assert 'href="cases/RAS/report.html"' in (tmp_path / "report.html").read_text()

@@ -38,7 +38,7 @@ def snapshot(folder):
     """Every file's content and every link's target."""
     paths = [Path(home, name) for home, folders, files in os.walk(folder) for name in folders + files]
     return {
-        path: os.readlink(path) if path.is_symlink() else path.is_file() and path.read_bytes()
+        path: path.readlink() if path.is_symlink() else path.is_file() and path.read_bytes()
         for path in paths
         if path.name != ".lock"
     }

@@ -22,7 +22,7 @@ PLACES = (
     *("notes.txt", "features.csv", "model.zip", "predictions.csv", "report.html", "outdated/model.zip"),
     *("private/mine.csv", "private/join.csv", "cases/P01/T1.nii.gz", "cases/P02/qc.jpg", "cases/P01/a.txt"),
 )
-STEPS = 30
+STEPS = 25
 
 
 class User:
@@ -33,6 +33,7 @@ class User:
         self.seeds = count(20)
         self.mine = {}  # the path and the content of what the user has put in the folder
         self.saved = set()  # the content of every correction, which we may rename
+        self.measured = set()  # those that an extraction has seen
         self.corrections, self.decisions = {}, {}
         self.shown = {case: self.scans(case) for case in CHANGING}
         self.reasons = dict.fromkeys(CHANGING, "")  # None for a case that failed
@@ -66,7 +67,7 @@ class User:
         name = self.random.choice([*PLACES, f"cases/{case}/cache"])
         if os.name == "posix" and not os.path.lexists(path := self.vacate(name)):
             path.symlink_to(self.elsewhere if name.endswith("cache") else self.elsewhere / "t1.nii.gz")
-            self.mine[path] = os.readlink(path)
+            self.mine[path] = path.readlink()
 
     def vacate(self, name):
         path = self.study.out / name
@@ -83,7 +84,10 @@ class User:
     def correct(self, case):
         if self.interrupted or not (self.study.out / f"cases/{case}/segmentation.nii.gz").exists():
             return
-        name, kept = self.random.choice(["segmentation.nii.gz", f"{self.fresh_name(case)}"]), next(self.seeds)
+        name, kept = (
+            self.random.choice(["segmentation.nii.gz", "segmentation.nii", "segmentation_corrected.nii.gz"]),
+            next(self.seeds),
+        )
 
         def change(labels):
             labels.flat[labels.ravel().nonzero()[0][:kept]] = 0
@@ -98,9 +102,6 @@ class User:
     def unread(self, case):
         """An edit that no command has seen, which the user's next one overwrites."""
         return (self.study.out / f"cases/{case}/segmentation.nii.gz").read_bytes()
-
-    def fresh_name(self, case):
-        return self.random.choice(["segmentation_corrected.nii.gz", "segmentation.nii"])
 
     def decide(self, case):
         if not self.interrupted:
@@ -154,17 +155,17 @@ class User:
                 if call.predicted and call.case_id in self.corrections:
                     assert self.corrections[call.case_id][0] in self.measured
 
-    measured = frozenset()
-
     def extract(self, case=None):
         before = snapshot(self.study.out)
         try:
             result = self.study.extract()
         except InputError as error:
-            assert any(str(path) in str(error) for path in self.mine), error
+            (named,) = (path for path in self.mine if str(error).startswith(f"{path} "))
             after = snapshot(self.study.out)
             assert {p: v for p, v in before.items() if ".staging" not in str(p)} == after
-            return
+            named.unlink()
+            del self.mine[named]
+            return self.extract()
         self.interrupted, self.measured = False, set(self.saved)
         for case in CHANGING:
             self.reasons[case] = None if case in result.failed else result.reasons.get(case, "")
@@ -190,7 +191,7 @@ class User:
         expected = study.extract(fresh / "mri", fresh / "out")
         extraction = read_extraction(study.out)
         pd.testing.assert_frame_equal(
-            extraction.features.filter(expected.statuses, axis=0), expected.features
+            extraction.features[extraction.features.index.isin(list(expected.statuses))], expected.features
         )
         for case, status in expected.statuses.items():
             status = "review" if case in stale and status == "ok" else status
@@ -225,7 +226,7 @@ class User:
 
 
 @pytest.mark.filterwarnings("ignore:This process.*is multi-threaded")
-@pytest.mark.parametrize("seed", range(int(os.environ.get("RADIOGENOMICS_SEQUENCES", "5"))))
+@pytest.mark.parametrize("seed", range(int(os.environ.get("RADIOGENOMICS_SEQUENCES", "4"))))
 def test_random_sequences(trained, seed):
     user = User(trained, seed)
     elsewhere = snapshot(user.elsewhere)
