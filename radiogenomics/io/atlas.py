@@ -18,7 +18,7 @@ def read_atlas_image(name: str) -> Image:
 
 def read_atlas_labels(name: str) -> LabelMap:
     image = read_atlas_image(name)
-    return LabelMap(image.data.astype(np.uint8), image.affine)
+    return LabelMap(image.data.astype(np.uint8, order="C"), image.affine)
 
 
 @cache

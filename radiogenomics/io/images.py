@@ -11,7 +11,7 @@ from typing import Any
 
 import nibabel as nib
 import numpy as np
-from isal import igzip
+from isal import isal_zlib
 
 from radiogenomics.core.case import Scan
 from radiogenomics.core.errors import InputError
@@ -141,7 +141,8 @@ def encode_nifti(volume: Volume) -> bytes:
     nifti.header.set_data_offset(_NIFTI_HEADER_BYTES)
     nifti.header.set_slope_inter(1, 0)
     header = nifti.header.binaryblock.ljust(_NIFTI_HEADER_BYTES, b"\0")
-    return igzip.compress(b"".join([header, volume.data.ravel("F").data]), compresslevel=1, mtime=0)
+    gzip = isal_zlib.compressobj(1, wbits=31)
+    return b"".join([gzip.compress(header), gzip.compress(volume.data.ravel("F").data), gzip.flush()])
 
 
 def write_volume(path: Path, volume: Volume) -> None:

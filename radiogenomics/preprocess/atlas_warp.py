@@ -1,6 +1,6 @@
 """Registering a patient's brain to the atlas, and carrying labels between the two."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -23,6 +23,7 @@ class AtlasWarp:
     displacement: np.ndarray  # (3, ...) in world millimetres
     grid: Grid  # of the displacement; its axes are parallel to the working grid's
     correlation: float  # of the patient's normal brain with the warped template
+    _lookups: dict[tuple, np.ndarray] = field(default_factory=dict, repr=False)
 
     def to_atlas(self, points: np.ndarray) -> np.ndarray:
         """Where world points of the patient, shaped (n, 3), lie in the atlas's world."""
@@ -39,19 +40,24 @@ class AtlasWarp:
 
     def pull(self, atlas_maps: list[LabelMap], grid: Grid) -> list[LabelMap]:
         """Label maps that share one grid in the atlas's world, on the working grid or a crop of it."""
-        to_map = np.linalg.inv(atlas_maps[0].affine) @ self.matrix @ self.grid.affine
+        source = atlas_maps[0].grid
+        key = tuple((one.shape, one.affine.tobytes()) for one in (source, grid))
+        if key not in self._lookups:
+            self._lookups[key] = self._nearest_voxels(source, grid)
+        return [LabelMap(labels.data.ravel().take(self._lookups[key]), grid.affine) for labels in atlas_maps]
+
+    def _nearest_voxels(self, source: Grid, grid: Grid) -> np.ndarray:
+        """For each voxel of the patient's grid, the flat index of its place on a grid of the atlas."""
+        to_map = np.linalg.inv(source.affine) @ self.matrix @ self.grid.affine
         moved = np.tensordot(np.linalg.inv(self.grid.affine[:3, :3]), self.displacement, 1) + np.indices(
             self.grid.shape
         )
         coarse = (np.tensordot(to_map[:3, :3], moved, 1) + to_map[:3, 3, None, None, None]).astype(np.float32)
         flat = np.zeros(grid.shape, np.int32)
-        for positions, size in zip(coarse, atlas_maps[0].data.shape, strict=True):
+        for positions, size in zip(coarse, source.shape, strict=True):
             flat *= size
             flat += regrid(np.clip(positions, 0, size - 1) + 0.5, self.grid, grid).astype(np.int32)
-        return [
-            LabelMap(np.ascontiguousarray(labels.data).ravel().take(flat), grid.affine)
-            for labels in atlas_maps
-        ]
+        return flat.astype(np.intp)
 
     def push(self, mask: LabelMap, atlas_grid: Grid) -> LabelMap:
         """A patient's mask on the atlas grid."""
@@ -92,15 +98,15 @@ def register_to_atlas(
         fit = search(Level(fixed, template, points[:2500], 7), centre, SIMILARITY, thorough=thorough)
         matrix = Level(fixed, template, points, 4).optimise(fit.matrix, AFFINE).matrix
         moving = resample(template, fixed.grid, matrix)
-        field, grid = demons(fixed, moving, weight)
+        shifts, grid = demons(fixed, moving, weight)
         warped = sample(
-            coarsen(moving, 3).data, np.indices(grid.shape) + field / grid.spacing[:, None, None, None]
+            coarsen(moving, 3).data, np.indices(grid.shape) + shifts / grid.spacing[:, None, None, None]
         )
         judged = coarsen(fixed.with_data(normal), 3).data > 0.95
         correlation = np.corrcoef(warped[judged], coarsen(fixed, 3).data[judged])[0, 1]
         directions = grid.affine[:3, :3] / grid.spacing
         return AtlasWarp(
-            matrix, np.tensordot(directions, field, 1).astype(np.float32), grid, float(correlation)
+            matrix, np.tensordot(directions, shifts, 1).astype(np.float32), grid, float(correlation)
         )
 
     warp = register(thorough=False)

@@ -49,7 +49,8 @@ def correct_bias(
         support = np.maximum(along_axes(fitted.astype(float), [(basis**2).T for basis in sampled]), 1e-30)
         controls = np.zeros(support.shape)
         for _ in range(iterations):
-            residuals[fitted] = logs - field - _sharpen(logs - field)
+            corrected = logs - field
+            residuals[fitted] = corrected - _sharpen(corrected)
             update = along_axes(residuals, spreading) / support
             controls += update
             field += along_axes(update, sampled)[fitted]

@@ -28,8 +28,8 @@ def clean(image: Image, name: str) -> Image:
         raise InputError(f"{name} is blank: every voxel has the same value.")
     box = bounding_box(content, np.ceil(MARGIN_MM / image.grid.spacing))
     cropped = image.crop(box)
-    data, content = cropped.data, content[box]
-    low, lower, high = np.percentile(data[content][:: 1 + content.size // 200_000], [0.1, 5, 99])
+    data, content = np.ascontiguousarray(cropped.data), np.ascontiguousarray(content[box])
+    low, lower, high = np.percentile(np.sort(data[content][:: 1 + content.size // 200_000]), [0.1, 5, 99])
     if low == high:
         raise InputError(f"{name} has no contrast: nearly every voxel has the value {high:g}.")
     if lower < -STANDARDISED_DEPTH * high:

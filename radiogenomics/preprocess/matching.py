@@ -19,7 +19,8 @@ class Match:
 
 def landmarks(image: Image, normal: np.ndarray) -> np.ndarray:
     """Percentiles of the normal brain that a scan covers."""
-    return np.percentile(image.data[normal & (image.data > 0)][::3], PERCENTILES)
+    values = np.sort(image.data[normal & (image.data > 0)][::3])  # quicker than partitioning at each
+    return np.percentile(values, PERCENTILES, overwrite_input=True)
 
 
 def match_histogram(image: Image, normal: np.ndarray, reference: np.ndarray) -> Match:
@@ -34,10 +35,11 @@ def match_histogram(image: Image, normal: np.ndarray, reference: np.ndarray) -> 
     knots, groups = np.unique(own, return_inverse=True)
     targets = np.bincount(groups, reference) / np.bincount(groups)
     slope = (reference[-2] - reference[1]) / max(own[-2] - own[1], own[-1] / 100)
-    top = 2 * float(image.data.max())
     covered = image.data > 0
+    values = image.data[covered]
+    top = 2 * float(values.max())
     matched = np.zeros_like(image.data)
     matched[covered] = np.interp(
-        image.data[covered], [0, *knots, top], [0, *targets, targets[-1] + slope * (top - knots[-1])]
+        values, [0, *knots, top], [0, *targets, targets[-1] + slope * (top - knots[-1])]
     )
     return Match(image.with_data(matched), distance)

@@ -75,7 +75,7 @@ def _nearness(
     mask: np.ndarray, landmarks: dict[str, np.ndarray], areas: list[Area], spacing: float
 ) -> dict[str, float]:
     gaps = gap_to(mask, spacing).ravel()
-    found = {name: gaps[where].min() for name, where in landmarks.items() if where.any()}
+    found = {name: gaps.min(where=where, initial=np.inf) for name, where in landmarks.items() if where.any()}
     if "ventricle_mm" in found:
         found["ventricle_contact"] = found["ventricle_mm"] <= CONTACT_MM + 1e-3
     for area in areas:

@@ -45,7 +45,8 @@ def read(path: Path, name: str, quality: Quality) -> Stored:
         data = data.astype(dtype.newbyteorder())
     slope, intercept = float(header["scl_slope"]), float(np.nan_to_num(header["scl_inter"]))
     if math.isfinite(slope) and slope != 0 and (slope, intercept) != (1, 0):
-        data = data.astype(np.float32) * np.float32(slope) + np.float32(intercept)
+        data = np.multiply(data, np.float32(slope), dtype=np.float32)
+        data += np.float32(intercept)
     step = float(header["pixdim"][4]) * _SECONDS.get(int(header["xyzt_units"]) & 56, 1.0)
     return Stored(data, affine, {"RepetitionTime": step} if len(shape) > 3 and step > 0 else {})
 

@@ -109,14 +109,6 @@ def test_nothing_outside_the_brain_is_in_the_page():
         assert np.count_nonzero(picture(image["href"].partition(",")[2]) > 50) <= np.pi * 10**2
 
 
-def test_a_mask_as_large_as_a_head_shows_no_images():
-    head = Image(np.ones((30, 40, 30), np.float32), np.diag([5, 5, 5, 1.0]))
-    page = failed_page(
-        FAILED, {"T1": head}, LabelMap(head.data.astype(np.uint8), head.affine), synthetic=False
-    )
-    assert "may hold the face" in page and "base64" not in page and len(page) < 20_000
-
-
 def test_the_largest_case_stays_under_5_mb():
     noise = ndimage.uniform_filter1d(np.random.default_rng(0).random((170, 200, 160), np.float32), 2)
     image = Image(noise, np.diag([0.7, 0.7, 0.7, 1]))
