@@ -17,9 +17,8 @@ from scipy import ndimage
 from atlases.sources import read_wheel_image
 from radiogenomics.core.image import LabelMap
 from radiogenomics.features.surgical.catalogue import AREAS
-from radiogenomics.io.assets import ASSETS
-from radiogenomics.io.atomic import write_bytes
-from radiogenomics.io.images import encode_nifti
+from radiogenomics.io.files import ASSETS, write_bytes
+from radiogenomics.io.images.volumes import encode_nifti
 
 VISUAL_NETWORK = [*range(1, 32), *range(201, 231)]
 SOMATOMOTOR_NETWORK = [*range(32, 69), *range(231, 271)]

@@ -9,11 +9,11 @@ from pathlib import Path
 import numpy as np
 
 from pipelines.segmentation.patients import load_patient
-from radiogenomics.core.regions import REFERENCE_MEDIAN, SEQUENCES
-from radiogenomics.io.assets import ASSETS
-from radiogenomics.io.atomic import write_json
-from radiogenomics.preprocess.bias import refine_bias
-from radiogenomics.preprocess.matching import landmarks
+from radiogenomics.core.regions import REFERENCE_MEDIAN
+from radiogenomics.core.sequences import SEQUENCES
+from radiogenomics.imaging.normalise import landmarks
+from radiogenomics.io.files import ASSETS, write_json
+from radiogenomics.preprocess.bias import n4
 
 REFERENCE_PATIENT = "Brats18_TCIA02_135_1"
 
@@ -21,7 +21,7 @@ REFERENCE_PATIENT = "Brats18_TCIA02_135_1"
 def patient_quantiles(folder: Path) -> np.ndarray:
     patient = load_patient(folder)
     normal = patient.brain & ~patient.labels.mask()
-    quantiles = np.array([landmarks(refine_bias(patient.images[name], normal), normal) for name in SEQUENCES])
+    quantiles = np.array([landmarks(n4(patient.images[name], normal).image, normal) for name in SEQUENCES])
     return REFERENCE_MEDIAN * quantiles / np.median(quantiles, axis=1, keepdims=True)
 
 

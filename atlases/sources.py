@@ -5,11 +5,10 @@ import tempfile
 import zipfile
 from pathlib import Path
 
+from radiogenomics.core.case import Quality
 from radiogenomics.core.image import Image, Volume
-from radiogenomics.core.quality import Quality
-from radiogenomics.io.assets import ASSETS
-from radiogenomics.io.atomic import write_bytes
-from radiogenomics.io.images import encode_nifti, file_scan, read_image
+from radiogenomics.io.files import ASSETS, write_bytes
+from radiogenomics.io.images.volumes import encode_nifti, file_scan, read_image
 
 ICBM = "raidionicsrads/Atlases/mni_icbm152_nlin_sym_09a"
 

@@ -2,17 +2,13 @@
 
 from pathlib import Path
 
+import nibabel as nib
 import numpy as np
 import pandas as pd
 
 import radiogenomics
 from radiogenomics.core.image import Image, LabelMap, dice
-from radiogenomics.core.quality import Quality
 from radiogenomics.core.regions import ATLAS_REGIONS, REGIONS
-from radiogenomics.io.images import file_scan, read_image
-from radiogenomics.preprocess.coregister import coregister
-from radiogenomics.preprocess.foreground import clean
-from radiogenomics.preprocess.resample import resample_labels
 
 BAKAS_REGIONS = (
     "Frontal",
@@ -28,7 +24,8 @@ BAKAS_REGIONS = (
 
 
 def read(path: Path) -> Image:
-    return read_image(file_scan(path), Quality())
+    image = nib.load(path)
+    return Image(image.get_fdata(dtype=np.float32), image.affine)
 
 
 def read_labels(path: Path) -> LabelMap:
@@ -43,14 +40,10 @@ def raw_case_agreement(data: Path, extracted: Path) -> dict[str, float]:
         read_labels(ours / "brain_mask.nii.gz").mask(),
         read_labels(references / "t1ce_hdbet_mask.nii.gz").mask(),
     )
-    scans = (
-        clean(read(path), path.name) for path in (ours / "T1Gd.nii.gz", references / "sri24_t1ce.nii.gz")
-    )
+    aligned = radiogenomics.register(references / "sri24_t1ce.nii.gz", ours / "T1Gd.nii.gz", rigid=True)
     labels = read_labels(ours / "segmentation.nii.gz")
-    other = resample_labels(
-        read_labels(references / "sri24_model_segmentation.nii.gz"),
-        labels.grid,
-        coregister(*scans, rigid=True).matrix,
+    other = labels.with_data(
+        np.asarray(aligned.apply(references / "sri24_model_segmentation.nii.gz").dataobj)
     )
     scores = {
         name: dice(labels.mask(REGIONS[name]), other.mask(REGIONS[name])) for name in ("WT", "TC", "ET")

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from radiogenomics.study.expression.simulate import simulate_expression
+from radiogenomics.study.demo import simulate_expression
 from radiogenomics.study.phantoms import LOOKS, make_phantom
 
 

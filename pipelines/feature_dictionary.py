@@ -5,12 +5,12 @@ python -m pipelines.feature_dictionary > docs/features.md
 
 from collections.abc import Iterable
 
-from radiogenomics.core.regions import ATLAS_REGIONS, MAPS, REGIONS, SEQUENCES
-from radiogenomics.features.catalogue import FAMILIES
-from radiogenomics.features.intensity import HISTOGRAM_EDGES
+from radiogenomics.core.regions import ATLAS_REGIONS, REGIONS
+from radiogenomics.core.sequences import KINDS, MAPS, SEQUENCES
+from radiogenomics.features.case import PARTS, RATIOS
+from radiogenomics.features.families import FAMILIES
 from radiogenomics.features.location import DISTANCE_REGIONS, NEAREST_VOXELS, SHARE_REGIONS
 from radiogenomics.features.surgical.catalogue import COLUMNS as SURGICAL
-from radiogenomics.features.volume import PARTS, RATIOS
 
 SETS = {"paper": "paper", "full": "full", "local": "`local_intensity`"}
 _COUNTED = "p(i, j) is the share of the n {} that have grey level i and {} j"
@@ -115,7 +115,7 @@ def family_section(family: str) -> list[str]:
     title, pattern, their_class, symbols = SECTIONS[family]
     rows = [
         (f"`{m.name}`", SETS[m.tier], m.formula, m.unit, m.ibsi, m.pyradiomics, m.difference)
-        for m in FAMILIES[family]
+        for m in FAMILIES[family].measures
     ]
     header = (
         "Measure",
@@ -128,7 +128,7 @@ def family_section(family: str) -> list[str]:
     )
     parts = [f"## {title}", f"`{pattern}_MEASURE`. {symbols}", table(header, rows)]
     if family == "histogram":
-        edges = [(name, ", ".join(map(str, values))) for name, values in HISTOGRAM_EDGES.items()]
+        edges = [(name, ", ".join(map(str, kind.histogram_edges))) for name, kind in KINDS.items()]
         parts.append(table(("Image", "Edges"), edges))
     return parts
 

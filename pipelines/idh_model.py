@@ -15,10 +15,8 @@ import pandas as pd
 import radiogenomics
 from pipelines.rathore2019.experiments import CONTROL_PERMUTATIONS
 from pipelines.rathore2019.inputs import read_bakas, read_clinical
-from radiogenomics.cli.terminal import Terminal
-from radiogenomics.io.models import read_model, write_model
-from radiogenomics.io.results.extraction import read_extraction
-from radiogenomics.io.tables import read_table, to_numbers, write_table
+from radiogenomics import Terminal
+from radiogenomics.io.tables.frames import to_numbers
 
 # Lin's concordance, which unlike a correlation falls with any shift or change of scale.
 AGREEMENT = 0.9
@@ -61,12 +59,11 @@ def concordance(ours: pd.DataFrame, theirs: pd.DataFrame) -> pd.Series:
 
 
 def build(features: pd.DataFrame, labels: pd.DataFrame, out: Path, path: Path, **options: int | None) -> None:
-    write_table(out / "features.csv", features.reset_index())
-    write_table(out / "labels.csv", labels)
     training = radiogenomics.train(
-        out / "features.csv",
+        features,
         out,
-        labels=out / "labels.csv",
+        labels=labels,
+        id_column="patient",
         target="IDH",
         site_column="site",
         clinical="age",
@@ -74,8 +71,9 @@ def build(features: pd.DataFrame, labels: pd.DataFrame, out: Path, path: Path, *
         reporter=Terminal(),
         **options,
     )
-    model = read_model(training.model)
-    write_model(path, replace(model, card=model.card.model_copy(update={"portable": True, "caveat": CAVEAT})))
+    trained = training.model.trained
+    card = trained.card.model_copy(update={"portable": True, "caveat": CAVEAT})
+    radiogenomics.Model(replace(trained, card=card)).save(path)
 
 
 def main() -> None:
@@ -89,8 +87,8 @@ def main() -> None:
     given = parser.parse_args()
     theirs = in_our_terms(to_numbers(read_bakas(given.features).set_index("ID")))
     labels = read_clinical(given.clinical)
-    barcodes = read_table(given.cases).set_index("case_id")["tcga_barcode"].dropna()
-    ours = read_extraction(given.extracted).features.rename(index=barcodes)
+    barcodes = pd.read_csv(given.cases, index_col="case_id")["tcga_barcode"].dropna()
+    ours = pd.read_csv(given.extracted / "features.csv", index_col="case_id").rename(index=barcodes)
     shared = ours.index.intersection(theirs.index)
     agreement = concordance(ours.loc[shared, theirs.columns], theirs.loc[shared])
     print(f"Concordance on {len(shared)} patients:\n{agreement.sort_values().round(3).to_string()}")

@@ -1,5 +1,7 @@
 """The manual is current, its links lead somewhere, and its commands run."""
 
+import doctest
+import inspect
 import re
 import shlex
 import shutil
@@ -10,11 +12,11 @@ import typer
 
 import radiogenomics
 from pipelines.example_study import write_study
-from pipelines.reference import pages
+from pipelines.reference import pages, public_names
 from radiogenomics.cli.main import app
-from radiogenomics.io.atlas import load_atlas
+from radiogenomics.io.atlases.packaged import load_atlas
 from radiogenomics.io.config import resolve_settings
-from radiogenomics.io.images import write_volume
+from radiogenomics.io.images.volumes import write_volume
 
 ROOT = Path(__file__).parents[1]
 PAGES = [
@@ -92,3 +94,25 @@ def test_the_commands_run(page, study, tmp_path, monkeypatch):
             command.make_context("radiogenomics", arguments)
         else:
             assert not app([*arguments, "--config", "quick.toml"], standalone_mode=False), arguments
+
+
+@pytest.fixture(scope="module")
+def examples_folder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("examples")
+    write_study(folder, cases=10, samples=48, genes=1200)
+    (folder / "quick.toml").write_text(QUICK)
+    return folder
+
+
+@pytest.mark.parametrize("name", public_names())
+def test_a_public_name_lists_its_parameters_and_its_example_runs(name, examples_folder, monkeypatch):
+    thing = public_names()[name]
+    text = inspect.cleandoc(thing.__doc__)
+    if inspect.isfunction(thing):
+        listed = re.findall(r"\w+", " ".join(re.findall(r"^([\w, ]+)(?: : .*)?$", text, re.MULTILINE)))
+        assert set(inspect.signature(thing).parameters) <= {"self", *listed}
+        assert "Returns" in listed or inspect.signature(thing).return_annotation is None
+    monkeypatch.chdir(examples_folder)
+    examples = doctest.DocTestParser().get_doctest(text, {"rg": radiogenomics}, name, None, 0)
+    assert examples.examples
+    doctest.DebugRunner().run(examples)

@@ -22,9 +22,9 @@ import pandas as pd
 from pipelines.benchmarks.dicom_export import PROTOCOLS, dicom_series, dicom_study, uid, write_shuffled
 from pipelines.benchmarks.timing import Timing, time_command
 from radiogenomics import check
-from radiogenomics.core.quality import Quality
+from radiogenomics.core.case import Quality
 from radiogenomics.io import limits
-from radiogenomics.io.images import read_image
+from radiogenomics.io.images.volumes import read_image
 from radiogenomics.study.phantoms import make_phantom
 
 COMMAND = (sys.executable, "-m", "radiogenomics")

@@ -25,7 +25,7 @@ from radiogenomics.expression.gene_sets import match_sets
 from radiogenomics.expression.scale import to_intensities
 from radiogenomics.io.expression.lists import read_classes, read_gene_sets
 from radiogenomics.io.expression.matrix import GENE_NAMES, gene_names, read_expression, write_matrix
-from radiogenomics.study.expression.simulate import simulate_expression
+from radiogenomics.study.demo import simulate_expression
 
 NMF_RUNS, KMEANS_RUNS, PERMUTATIONS = 10, 300, 1000
 PEER_SCRIPT = Path(__file__).with_name("expression_peers.R")
@@ -46,7 +46,7 @@ def clustering(matrix: Path, method: str, ks: list[int], runs: int) -> Work:
 
 
 def our_ssgsea(matrix: Path, sets: Path) -> Work:
-    from radiogenomics.expression.ssgsea import ssgsea
+    from radiogenomics.expression.gene_sets import ssgsea
 
     cohort, members = read_expression(matrix), read_gene_sets(sets)
     return lambda: ssgsea(cohort.log, match_sets(members, cohort, gene_names(), 20, 100))

@@ -15,7 +15,7 @@ from pathlib import Path
 from atlases.sources import ICBM, read_wheel_image
 from pipelines.accuracy import location_agreement, raw_case_agreement, read_labels
 from pipelines.benchmarks.timing import Timing, time_command
-from radiogenomics.io.images import write_volume
+from radiogenomics.io.images.volumes import write_volume
 from radiogenomics.preprocess.resample import resample_labels
 
 RAW, PREPARED = "raw/TCGA-FG-6692", "brats/Brats18_TCIA01_201_1"

@@ -11,15 +11,15 @@ from types import ModuleType
 
 from threadpoolctl import threadpool_limits
 
-from radiogenomics.core.settings import Settings
-from radiogenomics.io.discovery import find_cases
-from radiogenomics.io.results.layout import REPORT_FILE
-from radiogenomics.io.results.staging import Staging
-from radiogenomics.study.stages import pages, pipeline
+from radiogenomics import Settings
+from radiogenomics.imaging import analysis
+from radiogenomics.io.results.layout import REPORT_FILE, Staging
+from radiogenomics.io.sources.discovery import find_cases
+from radiogenomics.study.stages import outputs
 from radiogenomics.study.stages.case import process_case
 from radiogenomics.study.stages.plan import Task
 
-STEPS = {"place_areas": pipeline, "survey_case": pipeline, "footprint": pages, "write_page": pages}
+STEPS = {"place_areas": analysis, "survey_case": analysis, "footprint": outputs, "patient_page": outputs}
 
 
 def clock(module: ModuleType, name: str, seconds: dict[str, float]) -> None:

@@ -6,11 +6,9 @@ python -m pipelines.benchmarks.trust [--null-cohorts 200] [--signal-cohorts 15]
 import argparse
 
 import numpy as np
+import pandas as pd
 
-from radiogenomics.core.settings.model import ModelSettings
-from radiogenomics.model.cohort import Cohort
-from radiogenomics.model.validation import Experiment
-from radiogenomics.stats.permutation import sequential_test
+import radiogenomics as rg
 
 # Patients, features, class shares, and the shift of each class's two features.
 NULL = (30, 12, (0.6, 0.4), 0.0)
@@ -20,29 +18,26 @@ NEW_PATIENTS = 1_000
 
 def simulate(
     rng: np.random.Generator, patients: int, features: int, shares: tuple[float, ...], shift: float
-) -> tuple[Cohort, np.ndarray]:
+) -> tuple[pd.DataFrame, pd.Series]:
     """Skewed features that share a common factor, as radiomic ones do."""
     labels = np.searchsorted(np.cumsum(shares), (np.arange(patients) + 0.5) / patients)
     values = rng.normal(size=(patients, features)) + 0.5 * rng.normal(size=(patients, 1))
     values[:, : 2 * len(shares)] += shift * np.repeat(np.eye(len(shares)), 2, axis=1)[labels]
-    return Cohort.of([f"feature_{number}" for number in range(features)], np.exp(values / 3)), labels
+    ids = [f"P{number:04}" for number in range(patients)]
+    return pd.DataFrame(np.exp(values / 3), ids).add_prefix("feature_"), pd.Series(labels, ids).astype(str)
 
 
 def is_called_significant(seed: int) -> bool:
-    settings = ModelSettings(repeats=1)
-    experiment = Experiment(*simulate(np.random.default_rng(seed), *NULL), settings, (seed,))
-    draws = map(experiment.null_statistic, range(settings.permutations))
-    return sequential_test(
-        experiment.statistic(experiment.cross_validate()), draws, settings.permutations
-    ).significant
+    features, labels = simulate(np.random.default_rng(seed), *NULL)
+    return rg.train(features, labels=labels, repeats=1, seed=seed, jobs=1).validated
 
 
 def coverage(seed: int, design: tuple) -> float:
-    rng = np.random.default_rng(seed)
-    experiment = Experiment(*simulate(rng, *design), ModelSettings(), (seed,))
-    new, labels = simulate(rng, NEW_PATIENTS, *design[1:])
-    sets = experiment.calibrate(experiment.cross_validate()).sets(experiment.final_model().scores(new))
-    return sets[np.arange(NEW_PATIENTS), labels].mean()
+    features, labels = simulate(rng := np.random.default_rng(seed), *design)
+    model = rg.train(features, labels=labels, permutations=0, seed=seed, jobs=1).model
+    new, truth = simulate(rng, NEW_PATIENTS, *design[1:])
+    sets = model.predict(new)["prediction_set"].str.split("|")
+    return float(np.mean([label in members for label, members in zip(truth, sets, strict=True)]))
 
 
 def main() -> None:

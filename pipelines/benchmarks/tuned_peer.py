@@ -6,6 +6,7 @@ import sys
 import ants
 import SimpleITK as sitk
 
+from pipelines.benchmarks.itk_registration import at_spacing, register
 from pipelines.benchmarks.peer_script import measure, seconds, step
 
 
@@ -15,43 +16,6 @@ def correct_bias(scan: sitk.Image) -> sitk.Image:
     n4.SetMaximumNumberOfIterations([20] * 3)
     n4.Execute(coarse, sitk.OtsuThreshold(coarse, 0, 1))
     return sitk.Cast(scan / sitk.Exp(n4.GetLogBiasFieldAsImage(scan)), sitk.sitkFloat32)
-
-
-def register(fixed: sitk.Image, moving: sitk.Image) -> sitk.Transform:
-    """Mattes mutual information: rigid at 8, 4 and 2 mm, then affine at 2 mm."""
-
-    def optimise(transform: sitk.Transform, levels: list[int], samples: int, stride: float) -> None:
-        method = sitk.ImageRegistrationMethod()
-        method.SetMetricAsMattesMutualInformation(32)
-        method.SetMetricSamplingStrategy(method.RANDOM)
-        method.SetMetricSamplingPercentagePerLevel(
-            [min(samples * n**3 / fixed.GetNumberOfPixels(), 1) for n in levels], 1
-        )
-        method.SetShrinkFactorsPerLevel(levels)
-        method.SetSmoothingSigmasPerLevel([n - 1 for n in levels])
-        method.SetOptimizerAsRegularStepGradientDescent(stride, 0.01, 50)
-        method.SetOptimizerScalesFromPhysicalShift()
-        method.SetInterpolator(sitk.sitkLinear)
-        method.MetricUseFixedImageGradientFilterOff()
-        method.MetricUseMovingImageGradientFilterOff()
-        method.SetInitialTransform(transform, inPlace=True)
-        method.Execute(fixed, moving)
-
-    fixed, moving = at_spacing(fixed, 2), at_spacing(moving, 2)
-    rigid = sitk.Euler3DTransform(sitk.CenteredTransformInitializer(fixed, moving, sitk.Euler3DTransform()))
-    optimise(rigid, [4, 2, 1], 10_000, 2.0)
-    affine = sitk.AffineTransform(rigid.GetMatrix(), rigid.GetTranslation(), rigid.GetCenter())
-    optimise(affine, [1], 30_000, 0.2)
-    return affine
-
-
-def at_spacing(image: sitk.Image, spacing: float) -> sitk.Image:
-    size = [
-        round(count * old / spacing) for count, old in zip(image.GetSize(), image.GetSpacing(), strict=True)
-    ]
-    return sitk.Resample(
-        image, size, sitk.Transform(), sitk.sitkLinear, image.GetOrigin(), [spacing] * 3, image.GetDirection()
-    )
 
 
 def to_ants(image: sitk.Image) -> ants.ANTsImage:

@@ -16,8 +16,7 @@ from radiogenomics import Settings
 from radiogenomics.expression.classes import ClassStatistics
 from radiogenomics.expression.fitting import Trainer, balanced_accuracy, with_accuracy
 from radiogenomics.expression.matrix import fill_gaps
-from radiogenomics.expression.rules.centroid import CentroidRule
-from radiogenomics.expression.rules.contrast import ContrastRule
+from radiogenomics.expression.rules.centroid import CentroidRule, ContrastRule
 from radiogenomics.expression.signature import Level, Signature
 from radiogenomics.io.expression.matrix import gene_names, read_expression
 from radiogenomics.io.expression.signature import signature_path, write_signature

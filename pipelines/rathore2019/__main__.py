@@ -10,9 +10,10 @@ import radiogenomics
 from pipelines.rathore2019 import comparison, experiments
 from pipelines.rathore2019.inputs import read_bakas, read_clinical
 from pipelines.rathore2019.leak import leaky_scores
-from radiogenomics.cli.terminal import Terminal
-from radiogenomics.io.atomic import write_bytes, write_text
-from radiogenomics.io.tables import to_numbers, write_table
+from radiogenomics import Terminal
+from radiogenomics.io.files import write_bytes, write_text
+from radiogenomics.io.tables.frames import to_numbers
+from radiogenomics.io.tables.ours import write_table
 from radiogenomics.report.blocks import picture, section, table
 from radiogenomics.report.page import figure_png, render_page
 

@@ -1,12 +1,11 @@
 """The honest experiments: each is one call of train, into a folder of its own."""
 
-import json
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import radiogenomics
-from radiogenomics.cli.terminal import Terminal
+from radiogenomics import Terminal
 
 # Enough for p = 0.02, which is all that a positive control has to show.
 CONTROL_PERMUTATIONS = 49
@@ -25,7 +24,7 @@ class Experiment:
     def run(self, out: Path, permutations: int, **options: Any) -> dict[str, Any]:
         terminal = Terminal()
         terminal.say(f"\n{self.title}")
-        radiogenomics.train(
+        return radiogenomics.train(
             self.features,
             out / self.name,
             labels=self.labels,
@@ -34,11 +33,7 @@ class Experiment:
             permutations=min(permutations, CONTROL_PERMUTATIONS) if self.control else permutations,
             reporter=terminal,
             **options,
-        )
-        return self.metrics(out)
-
-    def metrics(self, out: Path) -> dict[str, Any]:
-        return json.loads((out / self.name / "metrics.json").read_text(encoding="utf-8"))
+        ).metrics
 
 
 def plan(features: Path, clinical: Path, calls: Path, extracted: Path | None) -> list[Experiment]:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from radiogenomics.io.tables import find_column, read_table
+from radiogenomics.io.tables.frames import find_column, read_table
 
 SUBTYPES = {"CL": "Classical", "ME": "Mesenchymal", "NE": "Neural", "PN": "Proneural"}
 

@@ -4,28 +4,23 @@ python -m pipelines.segmentation.evaluate BRATS held_out.onnx
 """
 
 import argparse
-import tempfile
 import time
+import warnings
 from collections.abc import Callable
 from pathlib import Path
 
+import nibabel as nib
 import numpy as np
 import pandas as pd
 
+import radiogenomics as rg
 from pipelines.segmentation.patients import ENDINGS, read, split
-from radiogenomics.core.case import Case
 from radiogenomics.core.image import Image, LabelMap, dice
-from radiogenomics.core.quality import Quality
 from radiogenomics.core.regions import REGIONS
-from radiogenomics.core.settings import Settings
-from radiogenomics.io.images import file_scan, write_volume
-from radiogenomics.io.results.staging import Staging
 from radiogenomics.preprocess.resample import resample_labels
 from radiogenomics.segment.network import Network
-from radiogenomics.segment.tumour import LEAST_CONFIDENCE, segment_tumour
-from radiogenomics.study.stages.case import process_case
-from radiogenomics.study.stages.plan import Task
-from radiogenomics.study.stages.prepare import prepare
+from radiogenomics.segment.tumour import LEAST_CONFIDENCE, Segmentation, segment_tumour
+from radiogenomics.study.engines import ENGINES
 
 Scans = dict[str, Image]
 
@@ -60,17 +55,6 @@ CONDITIONS: dict[str, Callable[[Scans], Scans]] = {
 }
 
 
-def as_case(scans: Scans, folder: Path, mask: Path | None = None) -> Case:
-    for name, scan in scans.items():
-        write_volume(folder / f"{name}.nii.gz", scan)
-    return Case(
-        "case",
-        "case",
-        {name: file_scan(folder / f"{name}.nii.gz") for name in scans},
-        mask and file_scan(mask),
-    )
-
-
 def agreement(ours: pd.DataFrame, experts: pd.DataFrame) -> pd.Series:
     """ICC(2,1), absolute agreement, of each feature (Shrout and Fleiss, Psychol Bull 1979)."""
     both = ours.notna() & experts.notna()
@@ -85,40 +69,33 @@ def main() -> None:
     parser.add_argument("brats", type=Path)
     parser.add_argument("onnx", type=Path, help="exported from a run without --all")
     arguments = parser.parse_args()
-    network, settings = Network(arguments.onnx.read_bytes()), Settings()
+    network, last = Network(arguments.onnx.read_bytes()), {}
 
+    def candidate(images: Scans, brain: LabelMap) -> Segmentation:
+        start = time.process_time()
+        found = segment_tumour(images, brain, network)
+        last.update(confidence=found.confidence, cpu_s=time.process_time() - start)
+        return found
+
+    ENGINES["tumour"]["candidate"] = candidate
+    config = rg.Settings(engines={"tumour": "candidate"})
+    warnings.simplefilter("ignore", rg.QualityWarning)
     rows, features = [], {"ours": [], "experts": []}
     for folder in split(arguments.brats)[1]:
         scans, mask = {name: read(folder, ending) for name, ending in ENDINGS.items()}, read(folder, "seg")
         truth = LabelMap(mask.data.astype(np.uint8), mask.affine)
         for condition, degrade in CONDITIONS.items():
-            with tempfile.TemporaryDirectory() as name:
-                work = Path(name)
-                prepared = prepare(as_case(degrade(scans), work), settings.preprocess, Quality())
-                start = time.process_time()
-                found = segment_tumour(prepared.images, prepared.brain, network)
-                seconds = time.process_time() - start
-                # Through the grid on which the mask is stored, back to the experts'.
-                labels = resample_labels(resample_labels(found.labels, prepared.anchor_grid), truth.grid)
-                known = ("WT", "TC", "ET") if "T1Gd" in prepared.images else ("WT", "TC")
-                row = {
-                    region: dice(labels.mask(REGIONS[region]), truth.mask(REGIONS[region]))
-                    for region in known
-                }
-                rows.append(
-                    {
-                        "case": folder.name,
-                        "condition": condition,
-                        **row,
-                        "confidence": found.confidence,
-                        "cpu_s": seconds,
-                    }
-                )
-                if condition == "as scanned":
-                    for rater, drawn in (("ours", labels), ("experts", truth)):
-                        write_volume(work / "mask.nii.gz", drawn)
-                        task = Task(as_case(scans, work, work / "mask.nii.gz"), settings, Staging(work))
-                        features[rater].append(process_case(task).features)
+            given = {name: nib.Nifti1Image(scan.data, scan.affine) for name, scan in degrade(scans).items()}
+            found = rg.segment_tumour(given, config=config)
+            labels = resample_labels(LabelMap(np.asarray(found.dataobj), found.affine), truth.grid)
+            known = ("WT", "TC", "ET") if "T1Gd" in given else ("WT", "TC")
+            row = {
+                region: dice(labels.mask(REGIONS[region]), truth.mask(REGIONS[region])) for region in known
+            }
+            rows.append({"case": folder.name, "condition": condition, **row, **last})
+            if condition == "as scanned":
+                for rater, drawn in (("ours", found), ("experts", nib.Nifti1Image(truth.data, truth.affine))):
+                    features[rater].append(rg.measure_case(given, drawn))
 
     table = pd.DataFrame(rows)
     print(table[table.condition == "as scanned"].round(3).to_string(index=False))

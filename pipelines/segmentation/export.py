@@ -17,9 +17,8 @@ from pipelines.segmentation.fitting import load_weights
 from pipelines.segmentation.train_brain import brain_network
 from pipelines.segmentation.train_tumour import tumour_network
 from pipelines.segmentation.unet import UNet
-from radiogenomics.io.atomic import write_bytes
-from radiogenomics.segment.inputs import fold, unfold
-from radiogenomics.segment.network import Network
+from radiogenomics.io.files import write_bytes
+from radiogenomics.segment.network import Network, fold, unfold
 
 
 class Graph:

@@ -10,8 +10,8 @@ import torch
 from torch import nn
 from torch.optim import Optimizer
 
-from radiogenomics.io.atomic import replacing
-from radiogenomics.segment.inputs import fold
+from radiogenomics.io.files import replacing
+from radiogenomics.segment.network import fold
 
 # Images, target masks, and per region whether its mask can be learned from these images.
 Example = tuple[np.ndarray, np.ndarray, np.ndarray]

@@ -12,11 +12,11 @@ from pipelines.segmentation.effects import grid_around, random_field, random_tur
 from pipelines.segmentation.fitting import Example
 from pipelines.segmentation.patients import Patient
 from radiogenomics.core.image import Image
-from radiogenomics.io.atlas import load_atlas
-from radiogenomics.preprocess.atlas_warp import register_to_atlas
+from radiogenomics.io.atlases.packaged import load_atlas
+from radiogenomics.preprocess.atlas_warp import atlas_problem, register_to_atlas
 from radiogenomics.preprocess.resample import resample, sample
 from radiogenomics.preprocess.separable import smooth
-from radiogenomics.segment.inputs import HEAD_SPACING_MM, TRAINING_OUTLINE, head_input
+from radiogenomics.segment.network import HEAD_SPACING_MM, TRAINING_OUTLINE, head_input
 
 FIELD_OF_VIEW = (112, 128, 112)
 # Outwards from the brain: thickness in mm, and brightness against the brain's median.
@@ -52,11 +52,9 @@ class Source:
         outside = ndimage.distance_transform_edt(self.brain < 0.5, HEAD_SPACING_MM)
         self.depth = np.maximum(smooth(outside.astype(np.float32), 0.6) - 1, 0)
 
+        stripped = patient.labels.with_data(patient.brain)
         warp = register_to_atlas(
-            patient.images,
-            patient.labels.with_data(patient.brain),
-            patient.labels.mask(),
-            load_atlas().template,
+            atlas_problem(patient.images, stripped, patient.labels.mask(), load_atlas().template)
         )
         places = warp.to_atlas(grid.to_world(np.indices(grid.shape).reshape(3, -1).T))
         self.templates = [

@@ -5,13 +5,14 @@ from pathlib import Path
 
 import numpy as np
 
+from radiogenomics.core.case import Quality
 from radiogenomics.core.image import Image, LabelMap
-from radiogenomics.core.quality import Quality
-from radiogenomics.core.settings.imaging import PreprocessSettings
-from radiogenomics.io.images import file_scan, read_image
-from radiogenomics.preprocess.correct import correct_scan
+from radiogenomics.core.settings import Settings
+from radiogenomics.imaging.prepare import correct_scan
+from radiogenomics.io.images.volumes import file_scan, read_image
 from radiogenomics.preprocess.foreground import clean
 from radiogenomics.preprocess.resample import resample, resample_labels
+from radiogenomics.study.engines import choose_engines
 
 ENDINGS = {"T1": "t1", "T1Gd": "t1ce", "T2": "t2", "FLAIR": "flair"}
 HELD_OUT_SHARE = 0.25
@@ -37,7 +38,13 @@ def read(folder: Path, ending: str) -> Image:
 
 def load_patient(folder: Path) -> Patient:
     scans = {
-        sequence: correct_scan(clean(read(folder, ending), ending), sequence, PreprocessSettings(), Quality())
+        sequence: correct_scan(
+            clean(read(folder, ending), ending),
+            sequence,
+            Settings().preprocess,
+            choose_engines(Settings()),
+            Quality(),
+        )
         for sequence, ending in ENDINGS.items()
     }
     grid = scans["T1Gd"].grid

@@ -11,7 +11,7 @@ from radiogenomics.core.image import Grid, Image, LabelMap
 from radiogenomics.core.regions import ED, ET, NET, REGIONS
 from radiogenomics.preprocess.resample import resample, resample_labels
 from radiogenomics.preprocess.separable import smooth
-from radiogenomics.segment.inputs import tumour_input
+from radiogenomics.segment.network import tumour_input
 
 T1, T1GD = 0, 1
 HEALTHY = 8

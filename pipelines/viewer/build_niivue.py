@@ -8,7 +8,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from radiogenomics.io.assets import ASSETS
+from radiogenomics.io.files import ASSETS
 
 # assets/viewer/NOTICE holds their licences.
 BUNDLED = (

@@ -9,15 +9,14 @@ from typing import Annotated
 import typer
 
 from radiogenomics import __version__
-from radiogenomics.cli import expression, imaging, modelling, studies
+from radiogenomics.cli.commands import add_commands
 from radiogenomics.core.errors import InputError
-from radiogenomics.io.disk import is_disk_full
+from radiogenomics.io.files import is_disk_full
 
 UNUSABLE_INPUT, OUR_FAULT = 2, 3
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for commands in (studies, imaging, modelling, expression):
-    app.add_typer(commands.app)
+add_commands(app)
 
 
 def _show_version(asked: bool) -> None:

@@ -8,6 +8,14 @@ from radiogenomics.core.progress import Item, Reporter
 
 
 class Terminal(Reporter):
+    """Prints the messages and draws the progress bars that the command does. Give one as `reporter`.
+
+    Examples
+    --------
+    >>> checked = rg.check("mri/P0000", reporter=rg.Terminal())  # doctest: +ELLIPSIS
+    P0000...
+    """
+
     def __init__(self) -> None:
         self.console = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
 

@@ -1,8 +1,23 @@
-"""A case after preprocessing, ready to be measured."""
+"""The standard brain, and a case that has been aligned to it and is ready to be measured."""
 
 from dataclasses import dataclass
 
 from radiogenomics.core.image import Image, LabelMap
+
+
+@dataclass(frozen=True)
+class Atlas:
+    """In the world of the symmetric ICBM 152 (2009a) template, where x is negative on the left."""
+
+    template: Image  # T1 without skull, at 2 mm; its grid is "the atlas grid"
+    regions: LabelMap  # 1 mm, numbered as in ATLAS_REGIONS, extended outwards to fill the grid
+    ventricles: LabelMap  # 1 mm
+
+
+@dataclass(frozen=True)
+class TumourMask:
+    labels: LabelMap  # 1 NET, 2 ED, 4 ET
+    known_regions: tuple[str, ...]  # the others are undefined, not empty: a binary mask knows only WT
 
 
 @dataclass(frozen=True)
@@ -13,6 +28,6 @@ class AlignedCase:
     brain: LabelMap
     labels: LabelMap
     stored_labels: LabelMap  # segmentation.nii.gz as stored; volumes are counted on it
-    known_regions: tuple[str, ...]  # the others are undefined, not empty: a binary mask knows only WT
+    known_regions: tuple[str, ...]
     atlas_regions: LabelMap  # covers the whole brain
     ventricles: LabelMap

@@ -1,12 +1,47 @@
 """One imaging study: what was found for it, and what came of it."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
+from typing import Literal, NamedTuple
 
-from radiogenomics.core.quality import Quality, Status
-from radiogenomics.core.regions import SEQUENCES
-from radiogenomics.core.studies import Study
+from radiogenomics.core.sequences import SEQUENCES
+
+Status = Literal["ok", "review", "failed"]
+
+
+@dataclass
+class Quality:
+    """Measures become columns of cases.csv, doubts mark the case for review, and notes only inform.
+
+    A step that cannot go on raises InputError instead, which fails the case.
+    """
+
+    measures: dict[str, float | str] = field(default_factory=dict)
+    doubts: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+    @classmethod
+    def merged(cls, *parts: Quality) -> Quality:
+        whole = cls()
+        for part in parts:
+            whole.update(part)
+        return whole
+
+    def update(self, other: Quality) -> None:
+        self.measures |= other.measures
+        self.doubts += [doubt for doubt in other.doubts if doubt not in self.doubts]
+        self.notes += [note for note in other.notes if note not in self.notes]
+
+
+class Study(NamedTuple):
+    case_id: str
+    patient_id: str
+    acquired: date | None
+    surgery: date | None
+    complete: bool  # has all four sequences
 
 
 @dataclass(frozen=True)
@@ -36,6 +71,7 @@ class Case:
     label_scheme: str | None = None  # as the user or the data set itself tells it
     quality: Quality = field(default_factory=Quality)
     failure: str | None = None  # why it cannot be processed, if that is plain before any image is read
+    synthetic: bool = False  # one of the demo's phantoms
     # The rest may identify the patient, and is written to private/ only.
     aliases: tuple[str, ...] = field(default=(), repr=False)
     acquired: date | None = field(default=None, repr=False)

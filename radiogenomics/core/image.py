@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import product
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
-from nibabel.orientations import apply_orientation, inv_ornt_aff, io_orientation
+from nibabel.orientations import aff2axcodes, apply_orientation, inv_ornt_aff, io_orientation
 
 Box = tuple[slice, ...]
 
@@ -22,6 +22,11 @@ class Grid:
 
     shape: tuple[int, ...]
     affine: np.ndarray
+
+    def __str__(self) -> str:
+        shape, axes = " x ".join(map(str, self.shape)), "".join(aff2axcodes(self.affine))
+        sizes, origin = ([f"{mm:.4g}" for mm in values] for values in (self.spacing, self.affine[:3, 3]))
+        return f"{shape} voxels of {' x '.join(sizes)} mm, axes {axes}, origin ({', '.join(origin)})"
 
     @property
     def spacing(self) -> np.ndarray:
@@ -52,6 +57,12 @@ class Grid:
         affine[:3, :3] *= [r.step for r in ranges]
         return Grid(tuple(len(r) for r in ranges), affine)
 
+    def canonical(self) -> Grid:
+        """The same voxels, with the axes turned to run as nearly as they can right, forward and up."""
+        orientation = io_orientation(self.affine)
+        shape = tuple(self.shape[axis] for axis in np.argsort(orientation[:, 0]))
+        return Grid(shape, self.affine @ inv_ornt_aff(orientation, self.shape))
+
     def with_spacing(self, spacing: float | np.ndarray) -> Grid:
         """The same field of view, centre and axes at another voxel size."""
         step = spacing / self.spacing
@@ -81,10 +92,8 @@ class Volume:
         return type(self)(self.data[box], self.grid.crop(box).affine)
 
     def canonical(self) -> Self:
-        """The same voxels, with the axes turned to run as nearly as they can right, forward and up."""
-        orientation = io_orientation(self.affine)
-        data = np.ascontiguousarray(apply_orientation(self.data, orientation))
-        return type(self)(data, self.affine @ inv_ornt_aff(orientation, self.data.shape[:3]))
+        data = np.ascontiguousarray(apply_orientation(self.data, io_orientation(self.affine)))
+        return type(self)(data, self.grid.canonical().affine)
 
 
 class Image(Volume):
@@ -99,6 +108,16 @@ class LabelMap(Volume):
         if labels is None:
             return self.data > 0
         return np.logical_or.reduce([self.data == label for label in labels])
+
+
+@dataclass(frozen=True)
+class Series:
+    """A diffusion or perfusion series, with what its sidecar files or DICOM headers say."""
+
+    image: Image
+    sidecar: dict[str, Any]  # in the terms of BIDS. Without one, RepetitionTime is the header's time step
+    bval: str | None
+    bvec: str | None
 
 
 def transform_points(matrix: np.ndarray, points: np.ndarray) -> np.ndarray:

@@ -1,13 +1,6 @@
-"""The names of sequences, tumour regions and atlas regions."""
+"""A tumour's regions, and the label schemes that stand for them in a mask."""
 
-SEQUENCES = ("T1", "T1Gd", "T2", "FLAIR")
-# The first of these that a case has is the one that the others are aligned to.
-ANCHOR_ORDER = ("T1Gd", "T1", "FLAIR", "T2")
-# Quantitative maps keep their units: they are aligned but never corrected or matched.
-DIFFUSION_MAPS = ("FA", "MD", "ADC", "TR", "AD", "RD")
-PERFUSION_MAPS = ("rCBV", "PH", "PSR")
-MAPS = DIFFUSION_MAPS + PERFUSION_MAPS
-TIME_SERIES = ("DWI", "DSC")
+import re
 
 NET, ED, ET = 1, 2, 4
 REGIONS = {"ET": (ET,), "NET": (NET,), "ED": (ED,), "TC": (NET, ET), "WT": (NET, ED, ET)}
@@ -27,3 +20,53 @@ ATLAS_REGIONS = (
 
 # Every sequence is matched to a scale on which the median of normal brain is this value.
 REFERENCE_MEDIAN = 100.0
+
+
+BINARY = "binary"
+CAVITY = 0  # a resection cavity is no tumour
+_REGIONS = {"NET": NET, "ED": ED, "ET": ET, "NONE": CAVITY}
+SCHEMES = {
+    "brats": "1=NET,2=ED,4=ET",
+    "brats2013": "1=NET,2=ED,3=NET,4=ET",
+    "brats2023": "1=NET,2=ED,3=ET",
+    "brats2024": "1=NET,2=ED,3=ET,4=none",
+    "decathlon": "1=ED,2=NET,3=ET",
+}
+_SYNONYMS = {
+    **dict.fromkeys((f"brats{year}" for year in range(2012, 2017)), "brats2013"),
+    **dict.fromkeys((f"brats{year}" for year in range(2017, 2023)), "brats"),
+    "msd": "decathlon",
+}
+_MEANINGS = (
+    ("none", r"background|cavity|^rc$"),
+    ("NET", r"necro|non.?(contrast.?)?enh|^(ncr|netc?|nec)\b"),
+    ("ED", r"edema|ödem|infiltrat|^(ed|snfh)$"),
+    ("ET", r"enhanc|^et$"),
+    ("TC", r"core|^tc$"),
+    ("WT", r"whole|^wt$"),
+)
+
+
+def scheme_name(text: str) -> str:
+    """A scheme's standard spelling. Raises ValueError unless it is a known name or a list of labels."""
+    name = re.sub(r"[\s_-]", "", text).lower()
+    name = _SYNONYMS.get(name, name)
+    if name in SCHEMES or name == BINARY:
+        return name
+    if re.fullmatch(r"([1-9]\d*=(net|ed|et|none),)+", f"{name},"):
+        return name.upper().replace("NONE", "none")
+    raise ValueError(f"expected one of {', '.join([*SCHEMES, BINARY])}, or a list such as 1=ED,2=NET,3=ET")
+
+
+def scheme_labels(name: str) -> dict[int, int]:
+    """From a scheme's values to ours."""
+    pairs = (pair.split("=") for pair in SCHEMES.get(name, name).split(","))
+    return {int(value): _REGIONS[region.upper()] for value, region in pairs}
+
+
+def region_named(name: str) -> str | None:
+    """The region that a label's or segment's name stands for; `none` for what is no tumour."""
+    name = name.strip().lower()
+    if "flair" in name:  # BraTS's "surrounding non-enhancing FLAIR hyperintensity"
+        return "ED"
+    return next((region for region, words in _MEANINGS if re.search(words, name)), None)

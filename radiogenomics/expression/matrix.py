@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from radiogenomics.core.settings.expression import Scale
+from radiogenomics.core.settings import Scale
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from radiogenomics.core.settings.expression import Scale
+from radiogenomics.core.settings import Scale
 
 DESCRIPTIONS: dict[Scale, str] = {
     "counts": "counts: corrected for sequencing depth, then log2(x + 1)",

@@ -9,12 +9,11 @@ from radiogenomics.core.errors import InputError
 from radiogenomics.core.settings import Settings
 from radiogenomics.expression import centring
 from radiogenomics.expression.anchoring import to_training_scale
-from radiogenomics.expression.gene_sets import match_sets
+from radiogenomics.expression.gene_sets import match_sets, ssgsea
 from radiogenomics.expression.genes import GeneNames
 from radiogenomics.expression.matrix import Expression, fill_gaps
-from radiogenomics.expression.rules.contrast import ContrastRule
+from radiogenomics.expression.rules.centroid import ContrastRule
 from radiogenomics.expression.signature import Level, Signature
-from radiogenomics.expression.ssgsea import ssgsea
 
 FEWEST_FEATURES = 3
 # A signature is refused when missing genes cost it more than this share of its lead over chance.

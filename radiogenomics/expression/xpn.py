@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from radiogenomics.core.errors import InputError
-from radiogenomics.core.settings.expression import ExpressionSettings
+from radiogenomics.core.settings import ExpressionSettings
 
 MAX_ITERATIONS = 100
 

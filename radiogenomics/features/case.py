@@ -6,24 +6,23 @@ import numpy as np
 
 from radiogenomics.core.aligned import AlignedCase
 from radiogenomics.core.image import Box, bounding_box
-from radiogenomics.core.regions import MAPS, REFERENCE_MEDIAN, REGIONS, SEQUENCES
-from radiogenomics.core.settings.features import FeatureSettings
+from radiogenomics.core.regions import ED, ET, NET, REFERENCE_MEDIAN, REGIONS
+from radiogenomics.core.sequences import KINDS, MAPS, SEQUENCES
+from radiogenomics.core.settings import FeatureSettings
 from radiogenomics.features import filters
-from radiogenomics.features.edge import edge_sharpness
-from radiogenomics.features.engine import Engine
-from radiogenomics.features.intensity import HISTOGRAM_EDGES, five_bins
+from radiogenomics.features.families import Sample, columns, image_columns, shape_features
+from radiogenomics.features.intensity import edge_sharpness, five_bins
 from radiogenomics.features.location import locations
-from radiogenomics.features.radiomics import columns, image_columns, image_features, shape_features
+from radiogenomics.features.pyradiomics import Pyradiomics
 from radiogenomics.features.region import Region
-from radiogenomics.features.shape2d import largest_slice, shape2d
-from radiogenomics.features.volume import volumes
+from radiogenomics.features.shape import largest_slice, shape2d
 
 # An image that covers less of a region than this would describe a different region.
 LEAST_COVERAGE = 0.5
 
 
 @np.errstate(divide="ignore", invalid="ignore")
-def measure_case(case: AlignedCase, settings: FeatureSettings) -> dict[str, float]:
+def case_features(case: AlignedCase, settings: FeatureSettings) -> dict[str, float]:
     """Features by column name, NaN where undefined. Only the maps' columns vary from case to case."""
     found = volumes(case) | locations(case)
     found |= (
@@ -66,13 +65,13 @@ def _measure_image(
     covered = dict(_covered(regions, masks, np.isfinite(image)))
     if sequence in MAPS:
         settings = settings.model_copy(update={"bin_width": None})
-    edges = np.array(HISTOGRAM_EDGES[sequence]) * (_normal_level(case, sequence) / 100)
+    edges = np.array(KINDS[sequence].histogram_edges) * (_normal_level(case, sequence) / 100)
 
     found: dict[str, float] = {}
     for label, version in filters.versions(image, case.labels.grid.spacing, settings):
         for name in REGIONS:
-            families = image_features(covered[name], version, settings) if name in covered else {}
-            found |= image_columns("_".join(filter(None, (name, sequence, label))), families, settings)
+            sample = Sample(covered[name], version, settings) if name in covered else None
+            found |= image_columns("_".join(filter(None, (name, sequence, label))), sample, settings)
     for name in REGIONS:
         bins = five_bins(covered[name].values(image), edges) if name in covered and edges[0] > 0 else {}
         edge = edge_sharpness(regions[name], image) if name in covered else {}
@@ -83,7 +82,7 @@ def _measure_image(
 
 def _measure_with_pyradiomics(case: AlignedCase, parameters: str) -> dict[str, float]:
     """It sees each whole image, on DICOM's LPS axes, with zero for unknown voxels."""
-    engine, spacing = Engine(parameters), case.labels.grid.spacing
+    engine, spacing = Pyradiomics(parameters), case.labels.grid.spacing
     found: dict[str, dict[str, float]] = {}
     for sequence in _sequences(case):
         for name, labels in REGIONS.items():
@@ -123,3 +122,22 @@ def _normal_level(case: AlignedCase, sequence: str) -> float:
     normal = case.images[sequence].data[case.brain.mask() & ~case.labels.mask()]
     normal = normal[np.isfinite(normal)]
     return float(np.median(normal)) if normal.size else np.nan
+
+
+PARTS = (*REGIONS, "brain")
+RATIOS = tuple((part, whole) for index, part in enumerate(PARTS) for whole in PARTS[index + 1 :])
+
+
+def volumes(case: AlignedCase) -> dict[str, float]:
+    """Voxel counts of the segmentation as stored, times its voxel volume. A ratio over zero is NaN."""
+    stored = case.stored_labels
+    counts = {label: np.count_nonzero(stored.data == label) for label in (NET, ED, ET)}
+    ml = {
+        region: sum(counts[label] for label in labels) * stored.grid.voxel_ml
+        if region in case.known_regions
+        else np.nan
+        for region, labels in REGIONS.items()
+    }
+    ml["brain"] = np.count_nonzero(case.brain.data) * case.brain.grid.voxel_ml
+    found = {f"volume_{part}_ml": ml[part] for part in PARTS}
+    return found | {f"volume_{a}_over_{b}": ml[a] / ml[b] if ml[b] > 0 else np.nan for a, b in RATIOS}

@@ -3,8 +3,6 @@
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from radiogenomics.core.settings.features import FeatureSettings
-
 Tier = Literal["paper", "full", "local"]
 
 
@@ -17,12 +15,6 @@ class Measure:
     pyradiomics: str = ""
     tier: Tier = "full"
     difference: str = ""  # how pyradiomics departs from us
-
-
-def measures(family: str, settings: FeatureSettings) -> list[str]:
-    """The names of the family's measures that these settings ask for."""
-    tiers = {"paper", settings.set, "local" if settings.local_intensity else "paper"}
-    return [measure.name for measure in FAMILIES[family] if measure.tier in tiers]
 
 
 M = Measure
@@ -244,21 +236,3 @@ GLDM = _emphases(
     size="Dependence",
     counted="Dependence",
 )
-
-FAMILIES = {
-    "shape": SHAPE,
-    "shape2d": SHAPE_2D,
-    "histogram": HISTOGRAM,
-    "edge": EDGE,
-    "intensity": INTENSITY,
-    "levels": LEVELS,
-    "ivh": IVH,
-    "glcm": GLCM,
-    "glrlm": GLRLM,
-    "glszm": GLSZM,
-    "gldzm": GLDZM,
-    "gldm": GLDM,
-    "ngtdm": NGTDM,
-}
-# Measured on every image, filtered or not.
-IMAGE_FAMILIES = ("intensity", "levels", "ivh", "glcm", "glrlm", "glszm", "gldzm", "gldm", "ngtdm")

@@ -1,4 +1,4 @@
-"""The exact Euclidean distance transform."""
+"""The exact Euclidean distance transform, and gaps between surfaces."""
 
 import numpy as np
 from numba import njit
@@ -40,3 +40,10 @@ def _lower_envelopes(squared: np.ndarray, step: float) -> None:
                     while starts[count - 1] > j:
                         count -= 1
                     squared[i, j, k] = heights[count - 1] + step * j * (j - 2 * roots[count - 1])
+
+
+def gap_to(mask: np.ndarray, spacing: float) -> np.ndarray:
+    """Millimetres from each voxel's side to the mask's: zero for a voxel in the mask or against it."""
+    gaps = distance_to(mask, np.full(3, spacing))
+    gaps -= spacing
+    return np.maximum(gaps, 0, out=gaps)

@@ -5,7 +5,7 @@ from itertools import product
 
 import numpy as np
 
-from radiogenomics.core.settings.features import FeatureSettings
+from radiogenomics.core.settings import FeatureSettings
 from radiogenomics.features.spatial import PEAK_RADIUS_MM
 
 GAUSSIAN_REACH = 4  # standard deviations

@@ -10,7 +10,8 @@ PLANES = ("sagittal", "coronal", "axial")
 
 
 def hull_measures(region: Region) -> dict[str, float]:
-    """A corner of the hull is a corner of its slice's outline in all three planes, which leaves few."""
+    """The largest diameter, in 3D and in each plane, and the region's volume and area over its hull's."""
+    # A corner of the hull is a corner of its slice's outline in all three planes, which leaves few to try.
     # The mesh's vertices are the centres of the boundary's faces: whole numbers, in half voxels.
     parts = []
     for axis, (first, _) in enumerate(region.faces):

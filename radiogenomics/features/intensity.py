@@ -1,20 +1,9 @@
-"""First-order statistics, of intensities and of grey levels."""
+"""First-order statistics of intensities and of grey levels, and the sharpness of a region's edge."""
 
 import numpy as np
 
 from radiogenomics.features.levels import Levels, entropy_terms
-
-# Inner edges of the five bins, in percent of normal brain's median. They span what tumours show.
-HISTOGRAM_EDGES = {
-    "T1": (75, 90, 100, 110),
-    "T1Gd": (85, 110, 140, 180),
-    "T2": (120, 150, 185, 225),
-    "FLAIR": (120, 145, 175, 210),
-    "FA": (35, 60, 90, 130),
-    **dict.fromkeys(("MD", "ADC", "TR", "AD", "RD"), (100, 130, 165, 210)),
-    **dict.fromkeys(("rCBV", "PH"), (50, 100, 175, 275)),
-    "PSR": (70, 85, 100, 115),
-}
+from radiogenomics.features.region import Region
 
 
 def statistics(values: np.ndarray, counts: np.ndarray) -> dict[str, float]:
@@ -106,3 +95,15 @@ def volume_histogram(levels: Levels) -> dict[str, float]:
 def _histogram(levels: Levels) -> np.ndarray:
     """Voxels per grey level, the empty levels included."""
     return np.bincount(levels.greys.astype(int) - 1, levels.counts)
+
+
+def edge_sharpness(region: Region, image: np.ndarray) -> dict[str, float]:
+    """Mean absolute gradient across the faces of the boundary, by area, where both sides are known."""
+    flat = region.cut(image).ravel()
+    total = area = 0.0
+    for (first, second), spacing in zip(region.faces, region.spacing, strict=True):
+        steps = np.abs(flat[first] - flat[second])
+        steps = steps[np.isfinite(steps)]
+        total += steps.sum(dtype=float) / spacing**2
+        area += len(steps) / spacing
+    return {"sharpness": total / area} if area else {}

@@ -6,7 +6,7 @@ import numpy as np
 from numba import njit
 
 from radiogenomics.core.errors import InputError
-from radiogenomics.core.settings.features import MAX_LEVELS, FeatureSettings
+from radiogenomics.core.settings import MAX_LEVELS, FeatureSettings
 from radiogenomics.features.region import Region
 
 

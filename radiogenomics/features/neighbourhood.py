@@ -3,8 +3,8 @@
 import numpy as np
 from numba import njit
 
-from radiogenomics.features.emphasis import emphases
 from radiogenomics.features.levels import Levels
+from radiogenomics.features.runs_and_zones import emphases
 
 
 def gldm(levels: Levels) -> dict[str, float]:

@@ -14,7 +14,7 @@ import numpy as np
 from numpy.lib import format as npy
 
 from radiogenomics.core.errors import InputError
-from radiogenomics.io.atomic import replacing
+from radiogenomics.io.files import replacing
 
 MANIFEST = "manifest.json"
 MAX_MEMBERS = 2_000

@@ -1,17 +1,27 @@
-"""Study files."""
+"""Study files, and the pyradiomics parameter file that one may name."""
 
+import json
 import tomllib
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from pydantic import ValidationError
 
-from radiogenomics.core.errors import InputError
+from radiogenomics.core.errors import InputError, import_extra
 from radiogenomics.core.settings import Settings
-from radiogenomics.io.pyradiomics import inline_parameters
-from radiogenomics.io.user_atlas import inline_atlases
+from radiogenomics.io.atlases.settings import inline_atlases
+from radiogenomics.options import Config, declared
 
-Config = Settings | Path | str | None
+
+def settings_from(options: Mapping[str, Any], kind: type) -> Settings:
+    """The settings that a command's options give, laid over their `config`."""
+    sections: dict[str, Any] = {}
+    for name, option in declared(kind).items():
+        if option.sets and (given := options.get(name)) is not None:
+            section, _, setting = option.sets.rpartition(".")
+            (sections.setdefault(section, {}) if section else sections)[setting] = option.convert(given)
+    return resolve_settings(options.get("config"), **sections)
 
 
 def resolve_settings(config: Config = None, **options: Any) -> Settings:
@@ -47,3 +57,28 @@ def read_toml(path: Path) -> dict[str, Any]:
         return tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except (OSError, ValueError) as error:
         raise InputError(f"{path} cannot be read as TOML: {error}") from error
+
+
+def inline_parameters(settings: Settings, folder: Path) -> Settings:
+    """Replace the parameter file's path, relative to `folder`, by its checked content as JSON.
+
+    Cache keys, run.toml and models then carry the parameters themselves, and neither a path nor comments.
+    """
+    given = settings.features.pyradiomics
+    if given is None or given.startswith("{"):
+        return settings
+    radiomics = import_extra("radiomics", "pyradiomics")
+    from pykwalify.core import Core
+    from pykwalify.errors import PyKwalifyException
+    from ruamel.yaml import YAML, YAMLError
+
+    path = folder / given
+    schema, functions = radiomics.getParameterValidationFiles()
+    try:
+        parameters = YAML(typ="safe").load(path)
+        Core(source_data=parameters, schema_files=[schema], extensions=[functions]).validate()
+    except (OSError, ValueError, TypeError, YAMLError, PyKwalifyException) as error:
+        cause = getattr(error, "msg", error)
+        raise InputError(f"{path} cannot be used as a pyradiomics parameter file: {cause}") from error
+    features = settings.features.model_copy(update={"pyradiomics": json.dumps(parameters)})
+    return settings.model_copy(update={"features": features})

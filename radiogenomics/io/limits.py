@@ -3,6 +3,9 @@
 import gzip
 import io
 import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from radiogenomics.core.errors import InputError
@@ -11,6 +14,7 @@ MB = 2**20
 
 MAX_VOXELS = 2**28  # one volume; 512 x 512 x 1024
 MAX_IMAGE_BYTES = 2048 * MB  # an image file once decompressed, or a series as float32
+MAX_MATRIX_BYTES = 1536 * MB
 MAX_TABLE_BYTES = 256 * MB  # once decompressed
 MAX_TABLE_CELLS = 25_000_000
 
@@ -20,11 +24,20 @@ def enforce(name: str | Path, amount: float, limit: int, unit: str) -> None:
         raise InputError(f"{name} is too large: it has more than the limit of {limit:,} {unit}.")
 
 
-def read_within(path: Path, limit: int, *, compressed: bool) -> bytes:
-    """A file's content, inflated only as far as the limit."""
-    enforce(path, path.stat().st_size, limit, "bytes")
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, EOFError, zipfile.BadZipFile, zlib.error) as error:
+        raise InputError(f"{path} cannot be read: {getattr(error, 'strerror', None) or error}.") from error
+
+
+def read_within(path: Path, limit: int) -> bytes:
+    """A file's content. A gzipped one is inflated only as far as the limit."""
     content = io.BytesIO()
-    with gzip.open(path) if compressed else path.open("rb") as stream:
+    with reading(path), path.open("rb") as raw:
+        enforce(path, path.stat().st_size, limit, "bytes")
+        stream = gzip.GzipFile(fileobj=raw) if raw.peek(2)[:2] == b"\x1f\x8b" else raw
         while chunk := stream.read(4 * MB):
             enforce(path, content.tell() + len(chunk), limit, "bytes once decompressed")
             content.write(chunk)

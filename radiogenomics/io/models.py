@@ -8,15 +8,15 @@ import numpy as np
 
 from radiogenomics.core.errors import InputError
 from radiogenomics.core.prediction import QUANTILES
-from radiogenomics.io.assets import ASSETS
 from radiogenomics.io.bundle import Bundle, read_bundle, write_bundle
+from radiogenomics.io.files import ASSETS
 from radiogenomics.io.results.layout import MODEL_FILE
-from radiogenomics.model.familiarity import Familiarity
+from radiogenomics.model.applicability import ApplicabilityDomain
 from radiogenomics.model.fitting import FittedModel
 from radiogenomics.model.learners import Learnt
 from radiogenomics.model.location import LocationAtlas
 from radiogenomics.model.preparation import Preparation, Scaler
-from radiogenomics.model.scorers import ForestScorer, LinearScorer
+from radiogenomics.model.scorers import EstimatorScorer, ForestScorer, LinearScorer
 from radiogenomics.model.trained import ModelCard, TrainedModel
 from radiogenomics.stats.calibration import Calibration
 from radiogenomics.stats.site_effects import SiteEffects
@@ -27,6 +27,8 @@ PACKAGED_MODELS = {"idh": ASSETS / "models" / "idh.zip"}
 
 def write_model(path: Path, model: TrainedModel) -> None:
     fitted = model.fitted
+    if isinstance(fitted.learnt.scorer, EstimatorScorer):
+        raise InputError("A model with your own classifier cannot be saved: model.zip holds no pickles.")
     parts = {
         "scaler": fitted.preparation.scaler,
         "combat": fitted.preparation.site_effects,
@@ -95,7 +97,7 @@ def _assemble(bundle: Bundle) -> TrainedModel:
         tuple(map(str, manifest["features"])),
         fitted,
         part("calibration", Calibration),
-        part("familiarity", Familiarity),
+        part("familiarity", ApplicabilityDomain),
         stored["quantiles"],
     )
 
@@ -117,7 +119,7 @@ def _check(model: TrainedModel) -> None:
         shapes += [(array, (4 * classes,)) for array in vars(fitted.atlas_scaler).values()]
     if isinstance(scorer, LinearScorer):
         shapes += [(scorer.weights, (classes, columns)), (scorer.offsets, (classes,))]
-    else:
+    elif isinstance(scorer, ForestScorer):
         nodes = len(scorer.feature)
         shapes += [
             (scorer.threshold, (nodes,)),

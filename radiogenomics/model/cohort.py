@@ -89,13 +89,13 @@ def patient_labels(patients: np.ndarray, labels: np.ndarray) -> np.ndarray:
     return labels[np.unique(patients, return_index=True)[1]]
 
 
-def deal_folds(
-    patients: np.ndarray, labels: np.ndarray, most: int, rng: np.random.Generator
+def stratified_group_folds(
+    patients: np.ndarray, strata: np.ndarray, most: int, rng: np.random.Generator
 ) -> Iterator[Split]:
-    """Training and test rows of stratified folds that keep each patient whole, with every class in each."""
+    """Training and test rows of stratified folds that keep each patient whole, with every stratum in each."""
     _, first, owner = np.unique(patients, return_index=True, return_inverse=True)
-    count = min(most, np.unique(labels[first], return_counts=True)[1].min())
+    count = min(most, np.unique(strata[first], return_counts=True)[1].min())
     folds = np.empty(len(first), dtype=int)
-    folds[np.lexsort((rng.random(len(first)), labels[first]))] = np.arange(len(first)) % count
+    folds[np.lexsort((rng.random(len(first)), strata[first]))] = np.arange(len(first)) % count
     for fold in range(count):
         yield np.flatnonzero(folds[owner] != fold), np.flatnonzero(folds[owner] == fold)

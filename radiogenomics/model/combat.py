@@ -24,12 +24,21 @@ class ComBat(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
     Attributes
     ----------
     effects_ : SiteEffects
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> X = np.random.default_rng(0).normal(size=(40, 5)) + np.repeat([[0], [3]], 20, axis=0)
+    >>> adjusted = rg.ComBat().fit_transform(X, sites=["a"] * 20 + ["b"] * 20)
+    >>> bool(abs(adjusted[:20].mean() - adjusted[20:].mean()) < 0.3)
+    True
     """
 
     def __init__(self, keep: Any = ()) -> None:
         self.keep = keep
 
     def fit(self, X: Any, y: Any = None, sites: Any = None) -> Self:
+        """This transformer, with each site's effects estimated."""
         X = validate_data(self, X, dtype=np.float64)
         adjust = np.ones(X.shape[1], dtype=bool)
         adjust[list(self.keep)] = False
@@ -37,6 +46,7 @@ class ComBat(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         return self
 
     def transform(self, X: Any, sites: Any = None) -> np.ndarray:
+        """The features without their sites' effects."""
         check_is_fitted(self)
         X = validate_data(self, X, dtype=np.float64, reset=False)
         return self.effects_.remove(X, _site_names(X, sites))

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from radiogenomics.core.settings.model import ModelSettings
-from radiogenomics.model.cohort import Cohort, deal_folds
-from radiogenomics.model.learners import LEARNERS, InnerFold, Learnt
+from radiogenomics.core.settings import ModelSettings
+from radiogenomics.model.cohort import Cohort, stratified_group_folds
+from radiogenomics.model.learners import InnerFold, Learner, Learnt
 from radiogenomics.model.location import LocationAtlas, build_atlas, fold_features
-from radiogenomics.model.preparation import Preparation, Scaler, fill_gaps, prepare
+from radiogenomics.model.preparation import Preparation, Scaler, impute, prepare
+from radiogenomics.model.targets import Target
 
 
 @dataclass(frozen=True)
@@ -48,13 +49,14 @@ class FittedModel:
 
     def held_out_scores(self, cohort: Cohort, training: Cohort, rng: np.random.Generator) -> np.ndarray:
         """Scores for validation, where a row with gaps must count too, and is filled as in training."""
-        return self.scores(fill_gaps(cohort, training, self.preparation.usable, rng))
+        return self.scores(impute(cohort, training, self.preparation.usable, rng))
 
 
 def fit_model(
-    cohort: Cohort, labels: np.ndarray, settings: ModelSettings, rng: np.random.Generator
+    cohort: Cohort, target: Target, learner: Learner, settings: ModelSettings, rng: np.random.Generator
 ) -> FittedModel:
-    """Labels are 0, 1, ... with none absent."""
+    """No stratum of the target may be absent."""
+    labels, values = target.strata, target.values
     preparation, standard = prepare(cohort, labels, settings, rng)
     cores = cohort.cores if settings.location_atlases else None
 
@@ -67,10 +69,10 @@ def fit_model(
         return np.hstack([standard, scaler.apply(location)]), scaler
 
     def inner_folds() -> Iterator[InnerFold]:
-        for train, test in deal_folds(cohort.patients, labels, settings.inner_folds, rng):
+        for train, test in stratified_group_folds(cohort.patients, labels, settings.inner_folds, rng):
             design, _ = design_from(train)
-            yield InnerFold(design[train], labels[train], design[test], labels[test])
+            yield InnerFold(design[train], values[train], design[test], values[test])
 
     design, atlas_scaler = design_from(np.arange(len(cohort)))
-    learnt = LEARNERS[settings.kind](design, labels, inner_folds(), settings, int(rng.integers(2**31)))
+    learnt = learner.learn(design, values, inner_folds(), settings, int(rng.integers(2**31)))
     return FittedModel(preparation, build_atlas(cores, labels) if cores else None, atlas_scaler, learnt)

@@ -1,12 +1,15 @@
-"""The three kinds of model. Each learns from standard scores, and tunes itself on inner folds."""
+"""The kinds of model for classes. Each learns from standard scores, and tunes itself on inner folds."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from radiogenomics.core.settings.model import ModelSettings
-from radiogenomics.model.scorers import ForestScorer, LinearScorer, Scorer
+from radiogenomics.core.errors import InputError
+from radiogenomics.core.settings import ModelSettings
+from radiogenomics.model.scorers import EstimatorScorer, ForestScorer, LinearScorer, Scorer
 from radiogenomics.model.search import TIE, Fold, balanced_costs, forward_search, project, score_range
 from radiogenomics.model.solver import intercept_range, solve
 
@@ -33,6 +36,17 @@ class Learnt:
     """For each class, the features selected or, where all are used, the weightiest."""
     costs: list[float]
     """The values of C that tuning chose."""
+
+
+class Learner(NamedTuple):
+    name: str
+    learn: Callable[[np.ndarray, np.ndarray, Iterable[InnerFold], ModelSettings, int], Learnt]
+    method: str  # for the methods paragraph. It may name any of the settings in braces
+    selects: bool = False  # it keeps a few features for each class, and calls that class above zero
+
+    def describe(self, settings: ModelSettings) -> str:
+        costs = {"lowest_c": min(settings.c_grid), "highest_c": max(settings.c_grid)}
+        return self.method.format(**dict(settings), **costs)
 
 
 def learn_svms(
@@ -140,8 +154,45 @@ def _weightiest(weights: np.ndarray, settings: ModelSettings) -> list[int]:
     return order[weights[order] > 0].tolist()
 
 
-LEARNERS: dict[str, Callable[..., Learnt]] = {
-    "svm": learn_svms,
-    "logistic": learn_logistic,
-    "forest": learn_forest,
+def from_estimator(estimator: Any) -> Learner:
+    """A learner that fits a copy of any scikit-learn classifier, on the same standard scores as ours get."""
+    if not all(hasattr(estimator, method) for method in ("fit", "predict", "get_params")):
+        raise InputError(
+            f"model must be {', '.join(LEARNERS)}, or a scikit-learn classifier, not {estimator!r}."
+        )
+    described = " ".join(repr(estimator).split()).replace("{", "{{").replace("}", "}}")
+    return Learner(
+        type(estimator).__name__, partial(_learn_estimator, estimator), f"{described} was trained."
+    )
+
+
+def _learn_estimator(
+    estimator: Any, design: np.ndarray, labels: np.ndarray, inner: object, settings: ModelSettings, seed: int
+) -> Learnt:
+    from sklearn.base import clone
+
+    copy = clone(estimator)
+    unseeded = [name for name, value in copy.get_params().items() if "random_state" in name and value is None]
+    copy.set_params(**dict.fromkeys(unseeded, seed)).fit(design, labels)
+    scorer = EstimatorScorer(copy, np.flatnonzero(design.any(axis=0)))
+    return Learnt(scorer, [[] for _ in np.unique(labels)], [])
+
+
+_SVM_METHOD = (
+    "A linear support vector machine was trained for each class against the rest (one, for two classes), "
+    "with balanced class weights. Up to {max_features} features were chosen by forward selection at "
+    "C = {selection_c:g} on {inner_folds}-fold inner cross-validated AUC, stopping at a gain under "
+    "{min_gain}; C was then tuned between {lowest_c:g} and {highest_c:g}. The class with the largest signed "
+    "distance from its hyperplane was predicted."
+)
+_LOGISTIC_METHOD = (
+    "Ridge logistic regression was trained with balanced class weights, its penalty tuned by "
+    "{inner_folds}-fold inner cross-validation."
+)
+_FOREST_METHOD = "A random forest of {trees} trees was trained with balanced class weights."
+# Another kind of model is one entry here.
+LEARNERS = {
+    "svm": Learner("svm", learn_svms, _SVM_METHOD, selects=True),
+    "logistic": Learner("logistic", learn_logistic, _LOGISTIC_METHOD),
+    "forest": Learner("forest", learn_forest, _FOREST_METHOD),
 }

@@ -6,14 +6,14 @@ from typing import Self
 import numpy as np
 from scipy.special import chdtrc
 
-from radiogenomics.core.settings.model import ModelSettings
+from radiogenomics.core.settings import ModelSettings
 from radiogenomics.model.cohort import Cohort, family
 from radiogenomics.stats.site_effects import SiteEffects, estimate_site_effects
 
 # A ratio over a tiny region can lie thousands of standard deviations out, and would outvote all else.
 LARGEST_Z = 5.0
 # Gaps that follow the label this surely would teach the model who lacks a scan.
-TELLING_GAPS_P = 0.01
+INFORMATIVE_MISSINGNESS_P = 0.01
 # These depend on the tumour and not on the scanner, and sites differ in their patients.
 NEVER_HARMONISED = ("volume", "location", "surgical", "spatial", "dist")
 
@@ -39,16 +39,16 @@ class Scaler:
         return scores
 
 
-def telling_gaps(cohort: Cohort, labels: np.ndarray) -> np.ndarray:
+def informative_missingness(cohort: Cohort, labels: np.ndarray) -> np.ndarray:
     """Which features are missing more often in some classes than in others, by a chi-square test."""
     gaps, sizes = cohort.gaps, np.bincount(labels)
     rate = gaps.mean(axis=0)
     by_class = np.array([gaps[labels == label].mean(axis=0) for label in range(len(sizes))])
     statistic = sizes @ (by_class - rate) ** 2 / np.maximum(rate * (1 - rate), 1e-12)
-    return chdtrc(len(sizes) - 1, statistic) < TELLING_GAPS_P
+    return chdtrc(len(sizes) - 1, statistic) < INFORMATIVE_MISSINGNESS_P
 
 
-def fill_gaps(cohort: Cohort, donors: Cohort, usable: np.ndarray, rng: np.random.Generator) -> Cohort:
+def impute(cohort: Cohort, donors: Cohort, usable: np.ndarray, rng: np.random.Generator) -> Cohort:
     """Fill each row's gaps from a training patient drawn at random.
 
     A mean or a median would mark who lacks a scan as plainly as a flag. One donor for the whole row also
@@ -83,8 +83,8 @@ def prepare(
     cohort: Cohort, labels: np.ndarray, settings: ModelSettings, rng: np.random.Generator
 ) -> tuple[Preparation, np.ndarray]:
     """Learn the preparation, and return it with the training rows' standard scores."""
-    usable = (cohort.gaps.mean(axis=0) <= settings.max_missing) & ~telling_gaps(cohort, labels)
-    values = np.where(usable, fill_gaps(cohort, cohort, usable, rng).values, np.nan)
+    usable = (cohort.gaps.mean(axis=0) <= settings.max_missing) & ~informative_missingness(cohort, labels)
+    values = np.where(usable, impute(cohort, cohort, usable, rng).values, np.nan)
     effects = None
     if settings.combat:
         adjust = np.array([family(name) not in NEVER_HARMONISED for name in cohort.names])

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -65,4 +66,23 @@ class ForestScorer:
             nodes = below
 
 
-Scorer = LinearScorer | ForestScorer
+@dataclass(frozen=True)
+class EstimatorScorer:
+    """A fitted scikit-learn classifier. It is no plain array, so a model that holds one cannot be saved."""
+
+    estimator: Any
+    used: np.ndarray
+
+    def scores(self, design: np.ndarray) -> np.ndarray:
+        if hasattr(self.estimator, "decision_function"):
+            scores = self.estimator.decision_function(design)
+            return np.column_stack([-scores, scores]) if scores.ndim == 1 else scores
+        if hasattr(self.estimator, "predict_proba"):
+            return self.estimator.predict_proba(design)
+        return np.eye(len(self.estimator.classes_))[self.estimator.predict(design)]
+
+    def contributions(self, design: np.ndarray, classes: np.ndarray) -> np.ndarray:
+        return np.zeros(design.shape)
+
+
+Scorer = LinearScorer | ForestScorer | EstimatorScorer

@@ -44,6 +44,13 @@ class ForwardSelector(SelectorMixin, BaseEstimator):
     n_features_to_select_ : int
     order_, scores_ : ndarray
         With a fast scoring, the columns in the order chosen and the mean score after each.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import make_classification
+    >>> X, y = make_classification(n_features=50, random_state=0)
+    >>> rg.ForwardSelector(n_features_to_select=3).fit_transform(X, y).shape
+    (100, 3)
     """
 
     def __init__(
@@ -63,6 +70,7 @@ class ForwardSelector(SelectorMixin, BaseEstimator):
         self.tol = tol
 
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
+        """This selector, fitted. `groups` go to `cv`."""
         X, y = validate_data(self, X, y, dtype=np.float64, order="C", ensure_min_samples=2)
         check_classification_targets(y)
         check_scalar(self.C, "C", Real, min_val=0, include_boundaries="neither")
@@ -109,11 +117,8 @@ class ForwardSelector(SelectorMixin, BaseEstimator):
             raise ValueError("No fold of cv has samples of two classes on both sides, so none can be scored.")
 
         def ask_libsvm(chosen: list[int], candidates: np.ndarray, index: int, place: int) -> np.ndarray:
-            fold, (train, test), values = (
-                folds[index],
-                rows[index],
-                X[:, sorted([*chosen, candidates[place]])],
-            )
+            fold, (train, test) = folds[index], rows[index]
+            values = X[:, sorted([*chosen, candidates[place]])]
             svm = SVC(kernel="linear").fit(values[train], fold.train_positive, sample_weight=fold.costs)
             return (values[test] * svm.coef_).sum(axis=1) + svm.intercept_
 

@@ -10,8 +10,8 @@ from pydantic import BaseModel, Field
 
 from radiogenomics.core.ids import some
 from radiogenomics.core.prediction import QUANTILES, Driver, Prediction
+from radiogenomics.model.applicability import ApplicabilityDomain
 from radiogenomics.model.cohort import Cohort
-from radiogenomics.model.familiarity import Familiarity
 from radiogenomics.model.fitting import FittedModel
 from radiogenomics.model.location import feature_names, fold_features
 from radiogenomics.stats.calibration import Calibration, sole_prediction
@@ -51,7 +51,7 @@ class TrainedModel:
     features: tuple[str, ...]
     fitted: FittedModel
     calibration: Calibration
-    familiarity: Familiarity
+    familiarity: ApplicabilityDomain
     quantiles: np.ndarray
     """Used features by classes by QUANTILES."""
 

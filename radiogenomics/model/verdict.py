@@ -1,8 +1,7 @@
-"""What a validation's figures mean, in plain words."""
-
-from typing import Any
+"""What a validation's results mean, in plain words."""
 
 from radiogenomics.core.ids import some
+from radiogenomics.model.metrics import Validation
 from radiogenomics.stats.permutation import SIGNIFICANCE
 
 BASELINE_NAMES = {
@@ -13,10 +12,10 @@ BASELINE_NAMES = {
 }
 
 
-def why_not_validated(metrics: dict[str, Any]) -> str:
+def why_not_validated(validation: Validation, synthetic: bool) -> str:
     """Empty if the model is validated."""
-    p, within_site = metrics["permutation_p"], metrics["permutation_p_within_site"]
-    if metrics["synthetic"]:
+    p, within_site = validation.permutation_p, validation.permutation_p_within_site
+    if synthetic:
         return "It was trained on synthetic data."
     if p is None:
         return "It was not tested against chance."
@@ -27,13 +26,13 @@ def why_not_validated(metrics: dict[str, Any]) -> str:
     return ""
 
 
-def verdict(metrics: dict[str, Any]) -> list[str]:
+def verdict(validation: Validation) -> list[str]:
     """Chance, the baselines and site, a line each."""
     return [
-        _on_chance(metrics),
-        *_on_baselines(metrics["baselines"]),
-        *_on_accuracy(metrics),
-        *_on_site(metrics),
+        _on_chance(validation),
+        *_on_baselines(validation),
+        *_on_accuracy(validation),
+        *_on_site(validation),
     ]
 
 
@@ -50,44 +49,43 @@ def on_separators(names: list[str]) -> list[str]:
     return [f"Check {some(names, 3)}: these {doubt}."] if names else []
 
 
-def _on_chance(metrics: dict[str, Any]) -> str:
-    low, high = metrics["intervals"]["balanced_accuracy"]
-    chance = metrics["baselines"]["largest_class"]["balanced_accuracy"]
+def _on_chance(validation: Validation) -> str:
+    name, p = validation.statistic, validation.permutation_p
+    low, high = validation.intervals[name]
     score = (
-        f"balanced accuracy {metrics['balanced_accuracy']:.2f} (95% interval {low:.2f} to {high:.2f}) "
-        f"on {metrics['n']} patients, where guessing gives {chance:.2f}"
+        f"{name.replace('_', ' ')} {validation.measures[name]:.2f} (95% interval {low:.2f} to {high:.2f}) "
+        f"on {validation.n} patients, where guessing gives {validation.guess.measures[name]:.2f}"
     )
-    p = metrics["permutation_p"]
     if p is None:
         return f"Not tested against chance: {score}."
-    shuffles = len(metrics["permutation_null"])
+    shuffles = len(validation.permutation_null)
     if shuffles + 1 < 1 / SIGNIFICANCE and p == 1 / (shuffles + 1):
         return f"Too few shuffles to tell from chance: {score}; {shuffles} can give no p under {p:.2g}."
     return f"{'Better' if p <= SIGNIFICANCE else 'Not better'} than chance: {score}; p = {p:.2g}."
 
 
-def _on_baselines(baselines: dict[str, Any]) -> list[str]:
+def _on_baselines(validation: Validation) -> list[str]:
     groups: dict[str, list[str]] = {"Better than": [], "Not shown to be better than": [], "Worse than": []}
-    for name, figures in baselines.items():
-        standing = "Worse than" if figures["lead_interval"][1] < 0 else "Not shown to be better than"
-        rival = f"{BASELINE_NAMES[name]} ({figures['balanced_accuracy']:.2f})"
-        groups["Better than" if figures["beaten"] else standing].append(rival)
+    for name, baseline in validation.baselines.items():
+        standing = "Worse than" if baseline.lead_interval[1] < 0 else "Not shown to be better than"
+        rival = f"{BASELINE_NAMES.get(name, name)} ({baseline.measures[validation.statistic]:.2f})"
+        groups["Better than" if baseline.beaten else standing].append(rival)
     return [f"{standing}: {'; '.join(rivals)}." for standing, rivals in groups.items() if rivals]
 
 
-def _on_accuracy(metrics: dict[str, Any]) -> list[str]:
+def _on_accuracy(validation: Validation) -> list[str]:
     """With unequal classes, a lead in balanced accuracy can hide more wrong calls in all."""
-    ours, largest = metrics["accuracy"], metrics["baselines"]["largest_class"]
-    if largest["beaten"] and ours < largest["accuracy"]:
-        return [f"Its plain accuracy, {ours:.2f}, is under the largest class's {largest['accuracy']:.2f}."]
+    ours, largest = (one.measures.get("accuracy") or 0 for one in (validation, validation.guess))
+    if validation.guess.beaten and ours < largest:
+        return [f"Its plain accuracy, {ours:.2f}, is under the largest class's {largest:.2f}."]
     return []
 
 
-def _on_site(metrics: dict[str, Any]) -> list[str]:
-    p, within = metrics["permutation_p"], metrics["permutation_p_within_site"]
-    if metrics["site"] is None:
+def _on_site(validation: Validation) -> list[str]:
+    p, within = validation.permutation_p, validation.permutation_p_within_site
+    if validation.site is None:
         return ["With fewer than two hospitals known (--site), their mark on the result was not tested."]
-    strength = f"Cramer's V between site and label is {metrics['site']['cramers_v']:.2f}"
+    strength = f"Cramer's V between site and label is {validation.site.cramers_v:.2f}"
     if p is None or within is None or p > SIGNIFICANCE:
         return [f"{strength}, on a scale from 0 to 1."]
     if within > SIGNIFICANCE:

@@ -1,11 +1,11 @@
 """Registering a patient's brain to the atlas, and carrying labels between the two."""
 
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
 from radiogenomics.core.image import Grid, Image, LabelMap, bounding_box
-from radiogenomics.preprocess.deformable import demons
 from radiogenomics.preprocess.linear import AFFINE, SIMILARITY, Level, sample_points, search
 from radiogenomics.preprocess.resample import resample, sample
 from radiogenomics.preprocess.separable import coarsen, regrid, smooth
@@ -77,10 +77,20 @@ class AtlasWarp:
         return np.stack([sample(component, indices) for component in self.displacement], axis=1)
 
 
-def register_to_atlas(
+class AtlasProblem(NamedTuple):
+    """A brain and the template at 2 mm, in one contrast. Whatever has no weight must exert no force."""
+
+    fixed: Image
+    template: Image
+    weight: Image
+    inside: np.ndarray  # each voxel's share of brain
+    normal: np.ndarray  # scanned brain, away from the tumour
+
+
+def atlas_problem(
     images: dict[str, Image], brain: LabelMap, tumour: np.ndarray, template: Image
-) -> AtlasWarp:
-    """Register a stripped brain to the template, ignoring the tumour and what was not scanned."""
+) -> AtlasProblem:
+    """What an engine needs to register a stripped brain, ignoring the tumour and what was not scanned."""
     sequence = next(name for name in SEQUENCE_ORDER if name in images)
     image = images[sequence]
     unknown = tumour | (brain.mask() & (image.data <= 0))
@@ -89,7 +99,14 @@ def register_to_atlas(
     weight = fixed.with_data(np.clip(1 - 3 * smooth(coarsen(image.with_data(unknown), 2).data, 1.0), 0, 1))
     normal = (inside > 0.9) & (weight.data > 0.5)
     fixed = _with_template_contrast(fixed, inside, normal, template, inverted=sequence == "T2")
-    template = template.with_data(template.data / template.data.max())
+    return AtlasProblem(
+        fixed, template.with_data(template.data / template.data.max()), weight, inside, normal
+    )
+
+
+def register_to_atlas(problem: AtlasProblem) -> AtlasWarp:
+    """An affine registration by mutual information, then demons."""
+    fixed, template, weight, inside, normal = problem
     region = fixed.with_data((smooth(inside, 2.0) > 0.1) & (weight.data > 0.5))
 
     def register(thorough: bool) -> AtlasWarp:
@@ -122,3 +139,35 @@ def _with_template_contrast(
     targets = np.percentile(template.data[smooth((template.data > 0).astype(np.float32), 1.0) > 0.85], levels)
     matched = np.interp(values, np.percentile(values[normal], levels), targets / template.data.max())
     return image.with_data((matched * inside).astype(np.float32))
+
+
+# Voxel size in mm, and iterations.
+LEVELS = ((8, 25), (5, 20), (3, 12))
+UPDATE_SIGMA_VOXELS, FIELD_SIGMA_VOXELS = 1.5, 0.65
+
+
+def demons(fixed: Image, moving: Image, weight: Image) -> tuple[np.ndarray, Grid]:
+    """The displacement that takes each point of `fixed` to its match in `moving`, and its grid.
+
+    The three images share a grid, and the first two a contrast that spans about zero to one. Where the
+    weight is zero the images exert no force, and the field follows its surroundings. Displacements are in
+    millimetres along the grid's axes.
+    """
+    field, grid = np.zeros((3, *fixed.data.shape), np.float32), fixed.grid
+    for spacing, iterations in LEVELS:
+        target, source, trust = (coarsen(image, spacing) for image in (fixed, moving, weight))
+        # A coarse voxel that is partly tumour would pull as steadily as one that is wholly so.
+        trust = trust.with_data(np.clip(10 * trust.data - 9, 0, 1))
+        voxel_mm = target.grid.spacing.astype(np.float32)[:, None, None, None]
+        field = regrid(field, grid, target.grid) / voxel_mm
+        grid = target.grid
+        lattice = np.indices(grid.shape, np.float32)
+        target_slope = np.stack(np.gradient(target.data))
+        for _ in range(iterations):
+            warped = sample(source.data, lattice + field)
+            slope = (np.stack(np.gradient(warped)) + target_slope) / 2
+            difference = target.data - warped
+            force = difference * trust.data / ((slope * slope).sum(axis=0) + difference * difference + 0.003)
+            field = smooth(field + 2 * smooth(slope * force, UPDATE_SIGMA_VOXELS), FIELD_SIGMA_VOXELS)
+        field *= voxel_mm
+    return field, grid

@@ -62,9 +62,11 @@ def correct_bias(
     return BiasCorrection(image.with_data(np.multiply(image.data, gain, out=gain)), float(np.exp(high - low)))
 
 
-def refine_bias(image: Image, normal: np.ndarray) -> Image:
-    """A second, finer fit, which is safe once the tumour is known and can be left out."""
-    return correct_bias(image, normal, spans=(1, 2, 4), iterations=20).image
+def n4(image: Image, normal: np.ndarray | None = None) -> BiasCorrection:
+    """A stiff fit on all tissue; or a finer one on `normal` brain, which is safe once the tumour is known."""
+    return (
+        correct_bias(image) if normal is None else correct_bias(image, normal, spans=(1, 2, 4), iterations=20)
+    )
 
 
 def _sum_of_levels(controls: list[np.ndarray], bases: list[list[np.ndarray]]) -> np.ndarray:

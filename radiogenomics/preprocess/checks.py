@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from radiogenomics.core.case import Quality
 from radiogenomics.core.errors import InputError
 from radiogenomics.core.image import Image, LabelMap, bounding_box
-from radiogenomics.core.quality import Quality
 from radiogenomics.core.regions import ED, ET, NET, REFERENCE_MEDIAN
 from radiogenomics.preprocess.foreground import LARGEST_BRAIN_ML
 from radiogenomics.preprocess.separable import smooth

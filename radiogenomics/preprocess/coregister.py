@@ -27,7 +27,7 @@ class Alignment:
         return self.score >= LEAST_SHARPNESS
 
 
-def coregister(fixed: Image, moving: Image, *, rigid: bool) -> Alignment:
+def coregister(fixed: Image, moving: Image, rigid: bool) -> Alignment:
     """Register two non-negative scans of any contrast, with or without skull, from any start."""
     fixed, moving = coarsen(fixed, 2), coarsen(moving, 2)
     if may_be_stripped(moving) and not may_be_stripped(fixed):

@@ -9,6 +9,7 @@ from radiogenomics.core.errors import InputError
 LEAST_FRAMES = 10
 LEAST_DROP = 0.02  # of the brain's mean signal; a full dose gives ten times as much
 RECOVERY_S = 60
+PERFUSION_MAPS = ("rCBV", "PH", "PSR")
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ import numpy as np
 
 from radiogenomics.core.image import Image
 from radiogenomics.model.location import CELL, LocationAtlas
+from radiogenomics.model.metrics import ClassDetail, FeatureUse, Validation
 from radiogenomics.report.page import CLASS_COLOURS, class_colours, figure_uri, new_figure
 
 GREY = "#8a94a3"
@@ -22,8 +23,8 @@ def _unit_square(x_label: str, y_label: str) -> tuple[Any, Any]:
     return figure, axes
 
 
-def confusion_figure(metrics: dict[str, Any]) -> str:
-    counts, classes = np.array(metrics["confusion"]), list(metrics["classes"])
+def confusion_figure(detail: ClassDetail) -> str:
+    counts, classes = np.array(detail.confusion), list(detail.classes)
     shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1e-9)
     figure = new_figure(4.4, 3.9)
     axes = figure.add_subplot(xlabel="Predicted", ylabel="True")
@@ -36,21 +37,21 @@ def confusion_figure(metrics: dict[str, Any]) -> str:
     return figure_uri(figure)
 
 
-def roc_figure(metrics: dict[str, Any]) -> str:
+def roc_figure(detail: ClassDetail) -> str:
     figure, axes = _unit_square("1 - specificity", "Sensitivity")
-    colours = class_colours(metrics["classes"])
-    for name, figures in metrics["per_class"].items():
-        label = f"{name}, AUC {figures['auc']:.2f}"
-        axes.plot(np.r_[0, np.linspace(0, 1, 101)], [0, *figures["roc"]], color=colours[name], label=label)
-    if metrics["per_class"]:
+    colours = class_colours(detail.classes)
+    for name, metrics in detail.per_class.items():
+        label = f"{name}, AUC {metrics.auc:.2f}"
+        axes.plot(np.r_[0, np.linspace(0, 1, 101)], [0, *metrics.roc], color=colours[name], label=label)
+    if detail.per_class:
         axes.legend(loc="lower right", fontsize=8)
     return figure_uri(figure)
 
 
-def reliability_figure(metrics: dict[str, Any]) -> str:
+def reliability_figure(detail: ClassDetail) -> str:
     figure, axes = _unit_square("Probability given", "Share who were of that class")
     for (name, colour), bins in zip(
-        class_colours(metrics["classes"]).items(), metrics["calibration"]["reliability"], strict=True
+        class_colours(detail.classes).items(), detail.calibration.reliability, strict=True
     ):
         promised, observed, counts = np.array(bins).T
         axes.plot(promised, observed, color=colour, linewidth=1, label=name)
@@ -59,23 +60,30 @@ def reliability_figure(metrics: dict[str, Any]) -> str:
     return figure_uri(figure)
 
 
-def permutation_figure(metrics: dict[str, Any]) -> str:
+def permutation_figure(validation: Validation) -> str:
     figure = new_figure(4.4, 3.9)
-    axes = figure.add_subplot(xlabel="Balanced accuracy", ylabel="Shuffles", xlim=(0, 1.01))
+    axes = figure.add_subplot(
+        xlabel=validation.statistic.replace("_", " ").capitalize(), ylabel="Shuffles", xlim=(0, 1.01)
+    )
     edges = np.linspace(0, 1, 51).tolist()
-    axes.hist(metrics["permutation_null"], edges, color=GREY, label="Shuffled labels")
-    if metrics["site"] and (within := metrics["site"]["permutation_null"]):
+    axes.hist(validation.permutation_null, edges, color=GREY, label="Shuffled labels")
+    if validation.site and (within := validation.site.permutation_null):
         axes.hist(within, edges, histtype="step", color=CLASS_COLOURS[1], label="Shuffled within sites")
-    axes.axvline(metrics["balanced_accuracy"], color=CLASS_COLOURS[0], linewidth=2, label="True labels")
+    axes.axvline(
+        validation.measures[validation.statistic] or 0,
+        color=CLASS_COLOURS[0],
+        linewidth=2,
+        label="True labels",
+    )
     axes.locator_params(axis="y", integer=True)
     axes.margins(y=0.3)
     axes.legend(loc="upper left", fontsize=8)
     return figure_uri(figure)
 
 
-def stability_figure(metrics: dict[str, Any]) -> str:
-    frequency, final = metrics["features"]["frequency"], metrics["features"]["final"]
-    shared = len(frequency) == 2 or metrics["model"] == "forest"
+def stability_figure(features: FeatureUse) -> str:
+    frequency, final = features.frequency, features.final
+    shared = len(frequency) == 2 or all(one == next(iter(frequency.values())) for one in frequency.values())
     shown = list(frequency)[:1] if shared else list(frequency)
     columns = min(len(shown), 2)
     rows = -(-len(shown) // columns)

@@ -44,9 +44,14 @@ def render(template: str, **values: Any) -> Markup:
     return Markup(_TEMPLATES.get_template(template).render(version=__version__, **values))
 
 
-def render_page(title: str, sections: list[Section], *, synthetic: bool = False) -> str:
+def render_page(title: str, sections: list[Section]) -> str:
     """A page that needs no other file and no network."""
-    return str(render("page.html", title=title, sections=sections, synthetic=synthetic))
+    return str(render("page.html", title=title, sections=sections))
+
+
+def marked_synthetic(page: str) -> str:
+    banner = '<p class="banner warning">Synthetic data: generated phantoms, not patients.</p>'
+    return page.replace("</h1>\n", f"</h1>\n{banner}\n", 1)
 
 
 def read_page(page: str) -> tuple[str, list[Section]]:

@@ -7,7 +7,8 @@ from PIL import Image as Picture
 from PIL import ImageDraw
 
 from radiogenomics.core.image import Image, LabelMap
-from radiogenomics.core.regions import ED, ET, NET, SEQUENCES
+from radiogenomics.core.regions import ED, ET, NET
+from radiogenomics.core.sequences import SEQUENCES
 
 LABEL_COLOURS = {ED: (60, 200, 110), NET: (70, 150, 255), ET: (255, 80, 60)}
 VENTRICLE_COLOUR = (0, 230, 230)
@@ -71,10 +72,8 @@ def _panel(title: str, colours: np.ndarray, labels: np.ndarray) -> Picture.Image
             Picture.fromarray(values.astype(np.uint8).swapaxes(0, 1)[::-1, ::-1]).resize(size, method)
         )
 
-    pixels, labels = (
-        upright(colours, Picture.Resampling.BILINEAR),
-        upright(labels, Picture.Resampling.NEAREST),
-    )
+    pixels = upright(colours, Picture.Resampling.BILINEAR)
+    labels = upright(labels, Picture.Resampling.NEAREST)
     edge = np.any([labels != np.roll(labels, step, axis) for step in (1, -1) for axis in (0, 1)], axis=0)
     for label, colour in LABEL_COLOURS.items():
         pixels[edge & (labels == label)] = colour

@@ -1,39 +1,38 @@
 """Brain extraction."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
+from scipy import ndimage
 
 from radiogenomics.core.errors import InputError, import_extra
 from radiogenomics.core.image import Image, bounding_box, dice
 from radiogenomics.preprocess.separable import regrid, smooth
-from radiogenomics.segment.inputs import HEAD_SPACING_MM, TRAINING_OUTLINE, head_input
-from radiogenomics.segment.network import Network
-from radiogenomics.segment.pieces import fill_holes, largest_piece
+from radiogenomics.segment.network import HEAD_SPACING_MM, TRAINING_OUTLINE, Network, head_input
 
 # Between a brain's width and a head's, so that the network meets either at nearly its usual size.
 JUDGED_WIDTH_MM = 150
 
 
-@dataclass(frozen=True)
-class Brain:
-    chance: Image  # above one half inside the brain
-    agreement: float  # lowest Dice of one view's own mask with the joint one, where that view has data
+class Brain(NamedTuple):
+    probability: Image  # above one half inside the brain
+    agreement: float | None  # lowest Dice of one view's own mask with the joint one, where that view has data
 
 
 def find_brain(heads: list[Image], network: Network) -> Brain:
     """Average the network's view of each sequence, on one grid of HEAD_SPACING_MM. The first counts twice."""
     views = [(heads[0], ()), *((head, (0,)) for head in heads)]
-    chances = [network(head_input(head.data), flip)[0] for head, flip in views]
+    probabilities = [network(head_input(head.data), flip)[0] for head, flip in views]
     covered = [head.data > 0 for head, _ in views]
     # A scan has less say near the edge of its field of view, and in air that the scanner has blanked.
     weights = [smooth(mask.astype(np.float32), 1.5) ** 4 + 1e-6 for mask in covered]
-    chance = _tidy(np.average(chances, axis=0, weights=weights))
+    probability = _tidy(np.average(probabilities, axis=0, weights=weights))
     agreement = min(
-        dice((own > 0.5) & seen, (chance > 0.5) & seen) for own, seen in zip(chances, covered, strict=True)
+        dice((own > 0.5) & seen, (probability > 0.5) & seen)
+        for own, seen in zip(probabilities, covered, strict=True)
     )
     # Give back the 0.6 mm that training shaved off the BraTS masks, to match what the tumour network knows.
-    return Brain(heads[0].with_data(smooth(chance, 1.0) + (TRAINING_OUTLINE - 0.5)), agreement)
+    return Brain(heads[0].with_data(smooth(probability, 1.0) + (TRAINING_OUTLINE - 0.5)), agreement)
 
 
 def share_beyond_brain(scan: Image, network: Network) -> float:
@@ -48,7 +47,7 @@ def share_beyond_brain(scan: Image, network: Network) -> float:
     values, filled = (
         np.pad(regrid(data.astype(np.float32), scan.grid, grid), 5) for data in (scan.data, scan.data > 0)
     )
-    content = fill_holes(filled > 0.5)
+    content = ndimage.binary_fill_holes(filled > 0.5)
     if not content.any():
         return 1.0
     nearness = smooth(content.astype(np.float32), 3.0)
@@ -59,16 +58,21 @@ def share_beyond_brain(scan: Image, network: Network) -> float:
     return float(np.mean(smooth(brain.astype(np.float32), 2.0)[content] < 0.04))
 
 
-def find_brain_with_deepbet(head: Image) -> Image:
-    """The chance of brain by deepbet (Fisch et al., Comput Biol Med 2024), which is made for T1 scans."""
+def find_brain_with_deepbet(head: Image) -> Brain:
+    """The brain by deepbet (Fisch et al., Comput Biol Med 2024), which is made for T1 scans."""
     engine = import_extra("deepbet.bet", "deepbet").BrainExtraction(no_gpu=True)
-    return head.with_data(_tidy(engine.run_model(head.data.copy())))
+    return Brain(head.with_data(_tidy(engine.run_model(head.data.copy()))), None)
 
 
-def _tidy(chance: np.ndarray) -> np.ndarray:
+def _tidy(probability: np.ndarray) -> np.ndarray:
     """Keep one piece without holes, and the soft edge that places its surface between voxels."""
-    found = chance > 0.5
+    found = probability > 0.5
     if not found.any():
         raise InputError("No brain was found in the scans.")
-    brain = fill_holes(largest_piece(found))
-    return np.where(brain == found, chance, brain).astype(np.float32)
+    brain = ndimage.binary_fill_holes(largest_component(found))
+    return np.where(brain == found, probability, brain).astype(np.float32)
+
+
+def largest_component(mask: np.ndarray) -> np.ndarray:
+    components, count = ndimage.label(mask)
+    return components == np.bincount(components[mask]).argmax() if count > 1 else mask

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
-from scipy.special import chdtrc
 
 FEWEST_VALUES = 3
 
@@ -24,24 +23,25 @@ def compare_features(features: pd.DataFrame, labels: np.ndarray, classes: Sequen
 
     `auc` is the chance that a member of the class has the higher value. Two classes need one comparison.
     """
-    from scipy.stats import false_discovery_control
+    from scipy.stats import false_discovery_control, kruskal
 
-    ranks = features.rank()
-    total, middle, variance = ranks.count(), ranks.mean(), ranks.var()
-    tables = []
+    tables, ranks = [], features.rank()
     for label in range(len(classes)) if len(classes) > 2 else [1]:
-        members = labels == label
-        count, lead = ranks[members].count(), ranks[members].mean() - middle
+        ours, rest = features[labels == label], features[labels != label]
+        testable = (np.minimum(ours.count(), rest.count()) >= FEWEST_VALUES) & (ranks.var() > 0)
+        p = pd.Series(np.nan, features.columns)
+        # Apart, because one gap makes scipy test every column by itself.
+        for part in (testable & features.notna().all(), testable & features.isna().any()):
+            if part.any():
+                p[part] = kruskal(ours.loc[:, part], rest.loc[:, part], nan_policy="omit").pvalue
         table = {
             "class": classes[label],
             "feature": features.columns,
-            "median_in_class": features[members].median(),
-            "median_in_rest": features[~members].median(),
-            "auc": 0.5 + lead / (total - count),
-            "p": chdtrc(1, lead**2 * count * total / (total - count) / variance),
+            "median_in_class": ours.median(),
+            "median_in_rest": rest.median(),
+            "auc": 0.5 + (ranks[labels == label].mean() - ranks.mean()) / rest.count(),
+            "p": p,
         }
-        tables.append(
-            pd.DataFrame(table)[(np.minimum(count, total - count) >= FEWEST_VALUES) & (variance > 0)]
-        )
+        tables.append(pd.DataFrame(table)[testable])
     result = pd.concat(tables, ignore_index=True)
     return result.assign(q=false_discovery_control(result["p"])).sort_values("p", kind="stable")

@@ -1,7 +1,7 @@
 """From scores to probabilities and conformal prediction sets."""
 
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from scipy.special import log_softmax, softmax
@@ -22,8 +22,18 @@ class Calibration:
     threshold: float
 
     @classmethod
-    def fit(cls, labels: np.ndarray, scores: np.ndarray, weights: np.ndarray, coverage: float) -> Self:
-        """From held-out scores, repeats by rows by classes. The weights sum to the number of patients."""
+    def fit(
+        cls,
+        labels: np.ndarray,
+        scores: np.ndarray,
+        weights: np.ndarray,
+        coverage: float,
+        offsets: bool = True,
+    ) -> Self:
+        """From held-out scores, repeats by rows by classes. The weights sum to the number of patients.
+
+        Without `offsets` it is temperature scaling, which keeps the order of the classes.
+        """
         from scipy.optimize import minimize
 
         repeats, patients = len(scores), weights.sum()
@@ -40,17 +50,17 @@ class Calibration:
             gradient = np.r_[(errors * scores).sum() / spread + slope / SLOPE_PRIOR_SD**2, errors.sum(axis=0)]
             return -weights @ (logs * truth).sum(axis=1) + (slope / SLOPE_PRIOR_SD) ** 2 / 2, gradient
 
-        bounds = [(0, None)] + [(None, None)] * scores.shape[1]
+        bounds = [(0, None)] + [(None, None) if offsets else (0, 0)] * scores.shape[1]
         best = minimize(loss, np.zeros(len(bounds)), jac=True, method="L-BFGS-B", bounds=bounds).x
-        slope, offsets = float(best[0] / spread), best[1:]
-        of_truth = (softmax(slope * scores + offsets, axis=1) * truth).sum(axis=1)
+        slope, shifts = float(best[0] / spread), best[1:]
+        of_truth = (softmax(slope * scores + shifts, axis=1) * truth).sum(axis=1)
         # Split conformal: this rank among the patients. With too few of them, nothing is ruled out.
         rank = np.floor((patients + 1) * (1 - coverage) + 1e-9)
         if rank < 1:
-            return cls(slope, offsets, 0.0)
+            return cls(slope, shifts, 0.0)
         order = np.argsort(of_truth)
         threshold = of_truth[order][np.searchsorted(np.cumsum(weights[order]), rank - 0.5)]
-        return cls(slope, offsets, float(threshold))
+        return cls(slope, shifts, float(threshold))
 
     def probabilities(self, scores: np.ndarray) -> np.ndarray:
         return softmax(self.slope * scores + self.offsets, axis=-1)
@@ -64,9 +74,20 @@ def sole_prediction(scores: np.ndarray, sets: np.ndarray) -> np.ndarray:
     return (sets == np.eye(scores.shape[-1], dtype=bool)[scores.argmax(axis=-1)]).all(axis=-1)
 
 
-def calibration_figures(
+@dataclass(frozen=True)
+class CalibrationMetrics:
+    brier: float
+    brier_of_class_shares: float
+    coverage: float
+    mean_set_size: float
+    reliability: list[
+        list[list[float]]
+    ]  # for each class and bin: probability given, share observed, patients
+
+
+def calibration_metrics(
     labels: np.ndarray, probabilities: np.ndarray, sets: np.ndarray, weights: np.ndarray
-) -> dict[str, Any]:
+) -> CalibrationMetrics:
     """Brier scores, the sets' coverage and size, and each class's reliability table."""
     truth = np.eye(probabilities.shape[2])[labels]
     shares = np.average(truth, axis=0, weights=weights[0])
@@ -83,10 +104,10 @@ def calibration_figures(
         filled = counts > 0
         table = np.column_stack([promised[filled] / counts[filled], observed[filled] / counts[filled]])
         reliability.append(np.column_stack([table, counts[filled]]).round(4).tolist())
-    return {
-        "brier": float(share(((probabilities - truth) ** 2).sum(axis=2), weights)[0]),
-        "brier_of_class_shares": float(1 - shares @ shares),
-        "coverage": float(share(sets[:, np.arange(len(labels)), labels], weights)[0]),
-        "mean_set_size": float(share(sets.sum(axis=2), weights)[0]),
-        "reliability": reliability,
-    }
+    return CalibrationMetrics(
+        float(share(((probabilities - truth) ** 2).sum(axis=2), weights)[0]),
+        float(1 - shares @ shares),
+        float(share(sets[:, np.arange(len(labels)), labels], weights)[0]),
+        float(share(sets.sum(axis=2), weights)[0]),
+        reliability,
+    )

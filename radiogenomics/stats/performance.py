@@ -4,8 +4,6 @@ Labels are 0, 1, ...; scores are repeats by rows by classes. Weights are one row
 resampling of the patients, and every measure returns one value for each, averaged over the repeats.
 """
 
-from typing import Any
-
 import numpy as np
 
 RESAMPLINGS = 2_000
@@ -48,6 +46,9 @@ def balanced_accuracy(labels: np.ndarray, scores: np.ndarray, weights: np.ndarra
 
 
 def macro_auc(labels: np.ndarray, scores: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """The mean over the classes of one against the rest; NaN if there is one class."""
+    if len(np.unique(labels)) < 2:
+        return np.full(len(weights), np.nan)
     return np.mean([auc(labels == label, scores[..., label], weights) for label in np.unique(labels)], axis=0)
 
 
@@ -67,17 +68,7 @@ def auc(positive: np.ndarray, scores: np.ndarray, weights: np.ndarray) -> np.nda
 MEASURES = {"accuracy": accuracy, "balanced_accuracy": balanced_accuracy, "auc": macro_auc}
 
 
-def headline(labels: np.ndarray, scores: np.ndarray, weights: np.ndarray) -> dict[str, Any]:
-    """Each measure and its interval. With one class among the labels there is no AUC."""
-    figures: dict[str, Any] = {"auc": None, "intervals": {}}
-    for name, measure in MEASURES.items():
-        if name != "auc" or len(np.unique(labels)) > 1:
-            values = measure(labels, scores, weights)
-            figures[name], figures["intervals"][name] = float(values[0]), interval(values)
-    return figures
-
-
-def binary_figures(positive: np.ndarray, called: np.ndarray, weights: np.ndarray) -> dict[str, float]:
+def binary_metrics(positive: np.ndarray, called: np.ndarray, weights: np.ndarray) -> dict[str, float]:
     sensitivity, specificity = share(called, weights, positive)[0], share(~called, weights, ~positive)[0]
     return {
         "accuracy": float(share(called == positive, weights)[0]),

@@ -5,6 +5,7 @@ import warnings
 import numpy as np
 import pandas as pd
 from scipy.special import chdtrc, ndtr
+from scipy.stats import CensoredData, ecdf
 from statsmodels.duration.hazard_regression import PHReg
 from statsmodels.duration.survfunc import survdiff
 
@@ -22,14 +23,13 @@ def kaplan_meier(patients: pd.DataFrame) -> pd.DataFrame:
         curve = rows.groupby("time")["event"].agg(events="sum", leaving="size")
         curve.insert(0, "at_risk", curve["leaving"][::-1].cumsum()[::-1])
         curve["censored"] = curve.pop("leaving") - curve["events"]
-        events, at_risk = curve["events"], curve["at_risk"]
-        survival = (1 - events / at_risk).cumprod()
-        with np.errstate(divide="ignore"):
-            width = np.exp(
-                Z_95 * np.sqrt((events / at_risk / (at_risk - events)).cumsum()) / -np.log(survival)
-            )
-        interval = {"ci_lower": survival**width, "ci_upper": survival ** (1 / width)}
-        curves.append(curve.assign(group=group, survival=survival, **interval))
+        survival = ecdf(CensoredData.right_censored(rows["time"], ~rows["event"])).sf
+        with warnings.catch_warnings(action="ignore"):  # the interval is undefined at one and at zero
+            band = survival.confidence_interval(method="log-log")
+        low, high = (
+            np.where(survival.probabilities == 1, 1, side.probabilities) for side in (band.low, band.high)
+        )
+        curves.append(curve.assign(group=group, survival=survival.probabilities, ci_lower=low, ci_upper=high))
     table = pd.concat(curves).reset_index()
     return table[["group", *table.columns.drop("group")]]
 

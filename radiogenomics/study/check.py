@@ -4,22 +4,24 @@ import os
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Unpack
 
-from radiogenomics.core.case import Case, CaseResult, Scan
+from radiogenomics.cohort.studies import studies_left_out
+from radiogenomics.core.case import Case, CaseResult, Quality, Scan
 from radiogenomics.core.errors import InputError
 from radiogenomics.core.ids import counted
 from radiogenomics.core.image import Grid
-from radiogenomics.core.progress import SILENT, Reporter
-from radiogenomics.core.quality import Quality
-from radiogenomics.core.regions import SEQUENCES
+from radiogenomics.core.progress import SILENT
+from radiogenomics.core.sequences import SEQUENCES
 from radiogenomics.core.settings import Settings
-from radiogenomics.io.config import Config, resolve_settings
-from radiogenomics.io.discovery import Found, find_cases
-from radiogenomics.io.formats.geometry import ROUNDED_COSINE, skew
-from radiogenomics.io.formats.stored import shape_text
-from radiogenomics.io.images import read_grid
-from radiogenomics.io.rows import write_rows
+from radiogenomics.io.config import settings_from
+from radiogenomics.io.images.geometry import ROUNDED_COSINE, skew
+from radiogenomics.io.images.stored import shape_text
+from radiogenomics.io.images.volumes import read_grid
+from radiogenomics.io.sources.discovery import Found, find_cases
 from radiogenomics.io.sources.manifest import write_manifest
+from radiogenomics.io.tables.ours import write_rows
+from radiogenomics.options import CheckOptions, command
 
 UNUSED_SHOWN = 30
 
@@ -36,27 +38,34 @@ class Checked:
         return list(self.problems)
 
 
-def check(
-    mri: Path | str,
-    *,
-    manifest: Path | str | None = None,
-    segment: bool | None = None,
-    label_scheme: str | None = None,
-    config: Config = None,
-    reporter: Reporter = SILENT,
-) -> Checked:
-    """List the cases and sequences found, what `extract` will do to each, and what is wrong.
+@command
+def check(mri: Path | str, **options: Unpack[CheckOptions]) -> Checked:
+    """The cases and sequences found, what `extract` will do to each, and what is wrong; from headers alone.
 
-    `manifest` names a new table of the choices made, to be edited and given to `extract`.
+    Parameters
+    ----------
+    mri : path
+        A folder of cases (NIfTI, DICOM, BIDS), one case's folder, or a manifest.
+    **options
+        Those of the command.
+
+    Returns
+    -------
+    Checked
+        With the `.cases`, the `.problems` of those that will fail, the `.doubts`, and the `.unused` files.
+
+    Examples
+    --------
+    >>> len(rg.check("mri").cases)
+    10
     """
-    options = {"segment": {"ignore_supplied": segment or None}, "cases": {"label_scheme": label_scheme}}
-    settings = resolve_settings(config, **options)
+    settings, manifest = settings_from(options, CheckOptions), options.get("manifest")
     if manifest and os.path.lexists(manifest):
         raise InputError(
             f"{manifest} exists already and may hold your edits. Remove it, or name another file."
         )
     found = find_cases(mri, settings)
-    left_out, results, lines = found.left_out, [], []
+    left_out, results, lines = studies_left_out(case.study for case in found.cases), [], []
     for case in found.cases:
         result, described = _check_case(case, settings, show_files=not found.has_dicom)
         results.append(result)
@@ -78,7 +87,7 @@ def check(
         if found.unused and not os.path.lexists(listing):
             write_rows(listing, ("path", "reason"), sorted(found.unused.items()))
             lines.append(f"{listing} lists what was not used.")
-    reporter.say("\n".join(lines))
+    options.get("reporter", SILENT).say("\n".join(lines))
     if len(problems) == len(results):
         raise InputError(f"No case can be used. {results[0].case_id}: {results[0].failure}")
     return Checked(found.cases, problems, doubts, found.unused)

@@ -9,7 +9,7 @@ from urllib.parse import quote
 
 from radiogenomics.core.cells import NUMBER
 from radiogenomics.io.results import layout
-from radiogenomics.io.rows import read_records
+from radiogenomics.io.tables.rows import read_records
 from radiogenomics.report.cases import CaseRow, render_cases, render_table
 from radiogenomics.report.page import Section
 from radiogenomics.report.tumour_map import tumour_map

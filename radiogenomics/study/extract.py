@@ -6,34 +6,27 @@ from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Unpack
 
-from radiogenomics.core.case import CaseResult
+from radiogenomics.cohort import review
+from radiogenomics.cohort.review import COLUMNS as REVIEW_COLUMNS
+from radiogenomics.cohort.studies import studies_left_out
+from radiogenomics.core.case import CaseResult, Quality, Status
 from radiogenomics.core.compiling import announce_compiling
 from radiogenomics.core.errors import InputError
 from radiogenomics.core.ids import counted
-from radiogenomics.core.progress import SILENT, Reporter
-from radiogenomics.core.quality import Quality, Status
+from radiogenomics.core.progress import Reporter
 from radiogenomics.core.settings import Settings
-from radiogenomics.core.studies import studies_left_out
-from radiogenomics.io.config import Config, resolve_settings
-from radiogenomics.io.discovery import Found, find_cases
+from radiogenomics.io.config import settings_from
 from radiogenomics.io.results import layout
-from radiogenomics.io.results.case_tables import CaseTables
+from radiogenomics.io.results.case_tables import CaseTables, record_sources
 from radiogenomics.io.results.corrections import find_user_masks, keep_corrections, known_cases
-from radiogenomics.io.results.private import record_sources
-from radiogenomics.io.results.review import COLUMNS as REVIEW_COLUMNS
-from radiogenomics.io.results.review import (
-    read_decisions,
-    read_review,
-    sources_of_results,
-    unused_decisions,
-    updated_review,
-)
-from radiogenomics.io.results.staging import Staging
-from radiogenomics.io.rows import write_records
+from radiogenomics.io.results.layout import Staging
+from radiogenomics.io.sources.discovery import Found, find_cases
+from radiogenomics.io.tables.ours import write_records
+from radiogenomics.options import ExtractOptions, command
 from radiogenomics.study.cohort_page import case_sections
-from radiogenomics.study.execution.job import Job
+from radiogenomics.study.execution.worker import Job
 from radiogenomics.study.folder.cases import claim_cases, clear_calls, put_in_place, remove_pages_of_departed
 from radiogenomics.study.folder.owner import ResultFolder, open_folder
 from radiogenomics.study.stages.case import cached_result
@@ -61,82 +54,55 @@ class Extracted:
     @cached_property
     def features(self) -> "pd.DataFrame":
         """features.csv, indexed by case_id."""
-        from radiogenomics.io.results.extraction import read_extraction
+        from radiogenomics.cohort.extraction import read_extraction
 
         return read_extraction(self.folder).features
 
 
-def extract(
-    mri: Path | str,
-    out: Path | str,
-    *,
-    segment: bool | None = None,
-    label_scheme: str | None = None,
-    features: str | None = None,
-    pyradiomics: Path | str | None = None,
-    atlases: Sequence[Path | str] | None = None,
-    dicom_seg: bool | None = None,
-    scheduler: str | None = None,
-    config: Config = None,
-    jobs: int | None = None,
-    seed: int | None = None,
-    reporter: Reporter = SILENT,
-    synthetic: bool = False,
-) -> Extracted:
-    """Preprocess, segment and measure every case in a folder or a manifest.
+@command
+def extract(mri: Path | str, out: Path | str, **options: Unpack[ExtractOptions]) -> Extracted:
+    """The features of every case in a folder or a manifest, each preprocessed, segmented and measured.
 
-    A bad case fails alone; InputError is raised only if none is usable. A second call redoes only what
-    has changed.
+    A bad case fails alone; InputError is raised only if none is usable. A second call redoes only what has
+    changed.
+
+    Parameters
+    ----------
+    mri : path
+        A folder of cases (NIfTI, DICOM, BIDS), one case's folder, or a manifest.
+    out : path
+        The folder for the results.
+    **options
+        Those of the command.
+
+    Returns
+    -------
+    Extracted
+        With the `.features`, each case's `.statuses` and `.reasons`, the `.failed` cases and the `.folder`.
+
+    Examples
+    --------
+    >>> rg.extract("mri/P0000", "one-case").statuses
+    {'P0000': 'ok'}
     """
-    options = extraction_options(
-        segment=segment,
-        label_scheme=label_scheme,
-        features=features,
-        pyradiomics=pyradiomics,
-        atlases=atlases,
-        dicom_seg=dicom_seg,
-        scheduler=scheduler,
-        jobs=jobs,
-    )
-    settings = resolve_settings(config, seed=seed, **options)
+    settings = settings_from(options, ExtractOptions)
+    with open_folder(out, "extract", ["extract"], [mri], options) as folder:
+        return extract_cases(folder, find_and_claim(folder, mri, settings), settings)
+
+
+def find_and_claim(folder: ResultFolder, mri: Path | str, settings: Settings) -> Found:
     found = find_cases(mri, settings)
-    reporter.say(found.summary)
-    with open_folder(out, "extract", ["extract"], [found.source], config, reporter) as folder:
-        claim_cases(folder, found, settings)
-        return extract_cases(folder, found, settings, synthetic=synthetic)
+    folder.reporter.say(found.summary)
+    claim_cases(folder, found, settings)
+    return found
 
 
-def extraction_options(
-    *,
-    segment: bool | None = None,
-    label_scheme: str | None = None,
-    features: str | None = None,
-    pyradiomics: Path | str | None = None,
-    atlases: Sequence[Path | str] | None = None,
-    dicom_seg: bool | None = None,
-    scheduler: str | None = None,
-    jobs: int | None = None,
-) -> dict[str, Any]:
-    """The command's options as keywords for `resolve_settings`."""
-    return {
-        "segment": {"ignore_supplied": segment or None},
-        "cases": {"label_scheme": label_scheme},
-        "features": {
-            "set": features,
-            "pyradiomics": str(Path(pyradiomics).resolve()) if pyradiomics else None,
-            "atlases": [str(Path(atlas).resolve()) for atlas in atlases] if atlases else None,
-        },
-        "pages": {"dicom_seg": dicom_seg or None},
-        "execution": {"scheduler": scheduler, "jobs": jobs},
-    }
-
-
-def extract_cases(
-    folder: ResultFolder, found: Found, settings: Settings, *, synthetic: bool = False
-) -> Extracted:
-    """Process the cases, which `claim_cases` has let through, and write the folder's tables and report."""
+def extract_cases(folder: ResultFolder, found: Found, settings: Settings) -> Extracted:
+    """Process the cases, which `find_and_claim` gave, and write the folder's tables and report."""
     reporter, ledger = folder.reporter, folder.ledger
-    read_decisions(folder.path, [*known_cases(ledger), *found.ids])  # a slip should not be told at the end
+    review.read_decisions(
+        folder.path, [*known_cases(ledger), *found.ids]
+    )  # a slip should not be told at the end
     _mark_unfinished(folder)
     cases = record_sources(folder.path, found, folder.staged)
     folder.commit("extract")
@@ -149,7 +115,7 @@ def extract_cases(
     tables = CaseTables(cases)
     # Workers get nothing that may identify a patient.
     anonymous = (replace(case, aliases=(), acquired=None, surgery=None) for case in cases)
-    tasks = [Task(c, settings, Staging(folder.path), masks[c.case_id].newest, synthetic) for c in anonymous]
+    tasks = [Task(c, settings, Staging(folder.path), masks[c.case_id].newest) for c in anonymous]
     _process(folder, tasks, tables, settings)
     remove_pages_of_departed(folder, found.ids)
 
@@ -163,9 +129,9 @@ def extract_cases(
     unused += _update_review(folder, results)
     for case_id, mine in masks.items():
         ledger.note_case(case_id, correction=mine.newest and mine.newest.checksum)
-    decisions = read_decisions(folder.path, known_cases(ledger))
+    decisions = review.read_decisions(folder.path, known_cases(ledger))
     tables.write(folder.staged, studies_left_out(case.study for case in cases))
-    sources = sources_of_results(folder.staging.path(layout.FEATURES_FILE), statuses, decisions)
+    sources = review.sources_of_results(folder.staging.path(layout.FEATURES_FILE), statuses, decisions)
     for step in folder.outdated(["train", "predict"], **sources):
         if step == "predict":
             clear_calls(folder, [result.case_id for result in results if result.failure is None])
@@ -173,13 +139,13 @@ def extract_cases(
     folder.commit("extract")
     record: dict[str, Any] = {
         "features_fingerprint": features_fingerprint(settings),
-        "synthetic": synthetic,
+        "synthetic": any(case.synthetic for case in cases),
         "scans": {result.case_id: result.checksums for result in results if result.checksums},
     }
     folder.finish("extract", settings, "Cases", case_sections(folder.path, decisions), **record)
     (folder.path / layout.UNFINISHED_FILE).unlink()
 
-    unused += unused_decisions(decisions, statuses)
+    unused += review.unused_decisions(decisions, statuses)
     extracted = Extracted(
         folder.path, statuses, {r.case_id: r.reason for r in results if r.reason}, record, unused
     )
@@ -227,8 +193,8 @@ def _update_review(folder: ResultFolder, results: Sequence[CaseResult]) -> list[
         r.case_id for r in measured if (ledger.case(r.case_id).get("reviewed") or r.scans) != r.scans
     }
     doubts = {result.case_id: result.reason for result in measured if result.status == "review"}
-    rows, lapsed = updated_review(folder.path, doubts, rescanned)
-    if rows != read_review(folder.path) or not (folder.path / layout.REVIEW_FILE).exists():
+    rows, lapsed = review.updated_review(folder.path, doubts, rescanned)
+    if rows != review.read_review(folder.path) or not (folder.path / layout.REVIEW_FILE).exists():
         write_records(folder.staged(layout.REVIEW_FILE), rows, REVIEW_COLUMNS)
         folder.commit("extract")
     for result in measured:
@@ -243,7 +209,7 @@ def _run(jobs: list[Job], settings: Settings, reporter: Reporter) -> Generator[C
         from radiogenomics.study.execution.cluster import run_on_cluster
 
         return run_on_cluster(jobs, settings.execution.scheduler, reporter)
-    from radiogenomics.study.execution.local import run_locally
+    from radiogenomics.study.execution.worker import run_locally
 
     announce_compiling("denoise", reporter)
     return run_locally(jobs, settings.execution.jobs)

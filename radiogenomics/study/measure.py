@@ -6,23 +6,25 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
+from radiogenomics.core.case import Quality
 from radiogenomics.core.errors import InputError
 from radiogenomics.core.image import Box, LabelMap, Volume, bounding_box
-from radiogenomics.core.quality import Quality
-from radiogenomics.core.settings.features import FeatureSettings
+from radiogenomics.core.settings import FeatureSettings
 from radiogenomics.features import filters
-from radiogenomics.features.engine import Engine
-from radiogenomics.features.radiomics import measure_region
-from radiogenomics.io.config import Config, resolve_settings
-from radiogenomics.io.images import file_scan, read_stored
+from radiogenomics.features.families import measure_region
+from radiogenomics.features.pyradiomics import Pyradiomics
+from radiogenomics.io.config import resolve_settings
+from radiogenomics.io.images.given import AnyImage, Given
+from radiogenomics.options import Config
+from radiogenomics.preprocess.resample import resample_labels
 
 # A mask with more values than this is an image given in the mask's place.
 MOST_LABELS = 16
 
 
 def measure(
-    image_path: str | Path,
-    mask_path: str | Path,
+    image: AnyImage,
+    mask: AnyImage,
     features: Literal["paper", "full"] | None = None,
     bin_width: float | None = None,
     *,
@@ -31,11 +33,34 @@ def measure(
     pyradiomics: str | Path | None = None,
     config: Config = None,
 ) -> pd.Series:
-    """Features named `family_measure`, NaN where undefined. The image is neither corrected nor resampled.
+    """The radiomic features of one image within one mask. The image is neither corrected nor resampled.
 
-    The region is the mask's voxels with this `label`, or all that are not zero. `features` is "full" unless
-    given here or in `config`, whose [features] table holds the other options. With a `pyradiomics` parameter
-    file, pyradiomics does the measuring, and the names are its own.
+    Parameters
+    ----------
+    image, mask : path, nibabel image or SimpleITK image
+        They meet through world coordinates, so their grids may differ.
+    features : "paper" or "full"
+        "full", unless given here or in `config`.
+    bin_width, bin_count : number
+        The width of a grey level, or the number of levels. By default there are 16.
+    label : int
+        The mask's label to measure. By default, every voxel that is not zero.
+    pyradiomics : path
+        A parameter file. pyradiomics then does the measuring, and the names are its own.
+    config : path or Settings
+        Its [features] table holds the other options.
+
+    Returns
+    -------
+    pandas.Series
+        Features named `family_measure`; NaN where one is undefined.
+
+    Examples
+    --------
+    >>> scans, labels = rg.example_patient()
+    >>> features = rg.measure(scans["T1Gd"], labels, label=4)
+    >>> bool(0 < features["shape_sphericity"] < 1)
+    True
     """
     if bin_width is not None and bin_count is not None:
         raise InputError("Give either bin_width or bin_count, not both.")
@@ -47,24 +72,23 @@ def measure(
     if bin_count is not None:
         settings = settings.model_copy(update={"bin_width": None})
 
-    engine = Engine(settings.pyradiomics) if settings.pyradiomics else None
-    labels = _read_labels(Path(mask_path), label, engine)
-    image = read_stored(file_scan(Path(image_path)), Quality())
-    margin = np.array(image.data.shape) if engine else filters.margin(settings, image.grid.spacing)
-    image, mask = _pair(image, labels, margin)
-    if not mask.any():
-        raise InputError(
-            f"{mask_path} marks no voxel at which {image_path} has a value. Check their headers."
-        )
+    engine = Pyradiomics(settings.pyradiomics) if settings.pyradiomics else None
+    labels, mask_name = _region(Given.of(mask, "The mask", Quality()), label, engine)
+    given = Given.of(image, "The image", Quality())
+    volume, name = given.volume(Quality()), given.scan.name
+    margin = np.array(volume.data.shape) if engine else filters.margin(settings, volume.grid.spacing)
+    volume, region = _pair(volume, labels, margin)
+    if not region.any():
+        raise InputError(f"{mask_name} marks no voxel at which {name} has a value. Check their headers.")
     try:
-        found = _measure(image, mask, settings, engine)
+        found = _measure(volume, region, settings, engine)
     except InputError as error:
-        raise InputError(f"{image_path}: {error}") from error
+        raise InputError(f"{name}: {error}") from error
     return pd.Series(list(found.values()), list(found), dtype=float)
 
 
 def _measure(
-    image: Volume, mask: np.ndarray, settings: FeatureSettings, engine: Engine | None
+    image: Volume, mask: np.ndarray, settings: FeatureSettings, engine: Pyradiomics | None
 ) -> dict[str, float]:
     if engine:
         return engine.measure(image.data, mask, image.grid.spacing)
@@ -72,9 +96,9 @@ def _measure(
     return measure_region(turned.data, image.with_data(mask).canonical().data, turned.grid.spacing, settings)
 
 
-def _read_labels(path: Path, label: int | None, engine: Engine | None) -> LabelMap:
-    """The region, cropped, so that the whole mask is gone before the image is read."""
-    stored = read_stored(file_scan(path), Quality(), labels=True)
+def _region(given: Given, label: int | None, engine: Pyradiomics | None) -> tuple[LabelMap, str]:
+    """The region and the mask's name. It is cropped, to free the whole mask before the image is read."""
+    stored, path = given.volume(Quality(), labels=True), given.scan.name
     # Slices come last in the file, so skipping the empty ones is one quick pass through memory.
     slices = np.flatnonzero(np.fmax.reduce(stored.data, axis=(0, 1)) > 0)
     if not slices.size:
@@ -92,7 +116,7 @@ def _read_labels(path: Path, label: int | None, engine: Engine | None) -> LabelM
         mask = crop.data == label
     elif len(values) > MOST_LABELS:
         raise InputError(f"{path} holds {len(values)} values ({_listed(values)}), so it is not a mask.")
-    return LabelMap(mask.view(np.uint8), crop.affine)
+    return LabelMap(mask.view(np.uint8), crop.affine), path
 
 
 def _listed(values: np.ndarray) -> str:
@@ -101,8 +125,6 @@ def _listed(values: np.ndarray) -> str:
 
 def _pair(image: Volume, labels: LabelMap, margin: np.ndarray) -> tuple[Volume, np.ndarray]:
     """The image around the region, and the region's known voxels on that grid."""
-    from radiogenomics.preprocess.resample import resample_labels
-
     corners = image.grid.to_indices(labels.grid.corners)
     first = np.clip(np.floor(corners.min(axis=0)) - margin, 0, np.array(image.data.shape) - 1)
     last = np.clip(np.ceil(corners.max(axis=0)) + margin, first, None)

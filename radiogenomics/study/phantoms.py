@@ -3,12 +3,13 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+import nibabel as nib
 import numpy as np
 
 from radiogenomics.core.image import Grid, Image, LabelMap
 from radiogenomics.core.regions import ED, ET, NET
-from radiogenomics.io.atlas import load_atlas
-from radiogenomics.io.images import write_volume
+from radiogenomics.io.atlases.packaged import load_atlas
+from radiogenomics.io.images.volumes import to_nifti, write_volume
 from radiogenomics.preprocess.linear import motion
 from radiogenomics.preprocess.resample import resample
 from radiogenomics.preprocess.separable import smooth
@@ -98,6 +99,31 @@ def make_phantom(
         scan = np.ceil(np.abs(scan) * rng.uniform(300, 900)) * (brain | skull)
         images[name] = Image(scan.astype(np.float32), grid.affine)
     return Phantom(images, LabelMap(labels, grid.affine))
+
+
+def example_patient(seed: int = 0) -> tuple[dict[str, nib.Nifti1Image], nib.Nifti1Image]:
+    """A generated head with a tumour, in voxels of 3 mm, for trying the other functions on.
+
+    Parameters
+    ----------
+    seed : int
+        Each gives another patient.
+
+    Returns
+    -------
+    scans : dict of nibabel images
+        Under "T1", "T1Gd", "T2" and "FLAIR".
+    labels : nibabel image
+        The tumour that was planted.
+
+    Examples
+    --------
+    >>> scans, labels = rg.example_patient()
+    >>> list(scans)
+    ['T1', 'T1Gd', 'T2', 'FLAIR']
+    """
+    phantom = make_phantom(seed, spacing=3, skull=True)
+    return {name: to_nifti(image) for name, image in phantom.images.items()}, to_nifti(phantom.labels)
 
 
 def _tumour(rng: np.random.Generator, grid: Grid, look: Look, side: int) -> np.ndarray:

@@ -1,20 +1,19 @@
 """The main job: scans and expression or labels in, a validated model out."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Unpack
 
+from radiogenomics.cohort.source import Labelling
+from radiogenomics.cohort.training_set import check_labels, clinical_variables
 from radiogenomics.core.errors import InputError
-from radiogenomics.core.progress import SILENT, Reporter
 from radiogenomics.core.settings import Settings
-from radiogenomics.io.config import Config, resolve_settings
-from radiogenomics.io.discovery import find_cases
-from radiogenomics.study.expression.classify import ExpressionFiles, call_subtypes, classify_options
-from radiogenomics.study.extract import Extracted, extract_cases, extraction_options
-from radiogenomics.study.folder.cases import claim_cases
+from radiogenomics.io.config import settings_from
+from radiogenomics.options import RunOptions, command, input_files
+from radiogenomics.study.expression.classify import call_subtypes
+from radiogenomics.study.extract import Extracted, extract_cases, find_and_claim
 from radiogenomics.study.folder.owner import ResultFolder, open_folder
-from radiogenomics.study.modelling.source import Labelling
-from radiogenomics.study.train import Training, preview_join, train_model, training_options
+from radiogenomics.study.train import Training, learner_for, train_model
 
 
 @dataclass(frozen=True)
@@ -27,95 +26,51 @@ class Run:
         return self.extracted.failed
 
 
-def run(
-    mri: Path | str,
-    out: Path | str,
-    *,
-    expression: Path | str | None = None,
-    labels: Path | str | None = None,
-    target: str | None = None,
-    id_column: str | None = None,
-    patient_column: str | None = None,
-    site_column: str | None = None,
-    ids: Path | str | None = None,
-    segment: bool | None = None,
-    label_scheme: str | None = None,
-    features: str | None = None,
-    pyradiomics: Path | str | None = None,
-    atlases: Sequence[Path | str] | None = None,
-    dicom_seg: bool | None = None,
-    scheduler: str | None = None,
-    signature: Path | str | None = None,
-    reference: Path | str | None = None,
-    probes: Path | str | None = None,
-    gene_sets: Path | str | None = None,
-    scale: str | None = None,
-    harmonize: str | None = None,
-    genes_in: str | None = None,
-    assume_mixed: bool | None = None,
-    model: str | None = None,
-    repeats: int | None = None,
-    permutations: int | None = None,
-    combat: bool | None = None,
-    clinical: Sequence[str] | str | None = None,
-    config: Config = None,
-    jobs: int | None = None,
-    seed: int | None = None,
-    reporter: Reporter = SILENT,
-    synthetic: bool = False,
-) -> Run:
+@command
+def run(mri: Path | str, out: Path | str, **options: Unpack[RunOptions]) -> Run:
     """`extract`, `classify_expression` and `train` in one folder, with the options of all three.
 
     Give either an `expression` matrix, or a `labels` table and its `target` column. The labels are joined to
     the cases first, so a cohort that cannot be trained on is refused before any image is processed.
+
+    Parameters
+    ----------
+    mri : path
+        A folder of cases (NIfTI, DICOM, BIDS), one case's folder, or a manifest.
+    out : path
+        The folder for the results.
+    **options
+        Those of the command.
+
+    Returns
+    -------
+    Run
+        With what `extract` returns as `.extracted`, and what `train` returns as `.training`.
+
+    Examples
+    --------
+    >>> study = rg.run("mri", "study", labels="labels.csv", target="subtype", config="quick.toml")
+    >>> study.training.metrics["n"]
+    10
     """
-    if bool(expression) == bool(labels) or bool(labels) != bool(target):
+    expression, labels = options.get("expression"), options.get("labels")
+    if bool(expression) == (labels is not None) or (expression and options.get("target")):
         raise InputError("Give either --expression MATRIX, or --labels TABLE with --target COLUMN.")
-    settings = resolve_settings(
-        config,
-        seed=seed,
-        expression=classify_options(
-            signature, scale=scale, harmonize=harmonize, genes_in=genes_in, assume_mixed=assume_mixed
-        ),
-        model=training_options(model, repeats, permutations, combat, clinical),
-        **extraction_options(
-            segment=segment,
-            label_scheme=label_scheme,
-            features=features,
-            pyradiomics=pyradiomics,
-            atlases=atlases,
-            dicom_seg=dicom_seg,
-            scheduler=scheduler,
-            jobs=jobs,
-        ),
-    )
-    labelling = Labelling(labels, target, id_column, patient_column, site_column, ids)
-    files = ExpressionFiles(expression, signature, reference, probes, gene_sets) if expression else None
-    inputs = [mri, labels, ids, expression, signature, reference, probes, gene_sets]
-    with open_folder(out, "run", steps_of_run(bool(files)), inputs, config, reporter) as folder:
-        return run_study(folder, mri, files, labelling, settings, synthetic=synthetic)
+    settings = settings_from(options, RunOptions)
+    steps = ["extract", "train", *["classify"] * bool(expression)]
+    with open_folder(out, "run", steps, [mri, *input_files(options).values()], options) as folder:
+        return run_study(folder, mri, options, settings)
 
 
-def steps_of_run(with_expression: bool) -> list[str]:
-    return ["extract", "train", *["classify"] * with_expression]
-
-
-def run_study(
-    folder: ResultFolder,
-    mri: Path | str,
-    expression: ExpressionFiles | None,
-    labelling: Labelling,
-    settings: Settings,
-    *,
-    synthetic: bool,
-) -> Run:
-    found = find_cases(mri, settings)
-    folder.reporter.say(found.summary)
-    claim_cases(folder, found, settings)
-    if expression:
-        labelling = replace(
-            labelling, labels=call_subtypes(folder, expression, settings).path, target="subtype"
-        )
-    preview_join(found, labelling, settings.model, folder.reporter)
-    extracted = extract_cases(folder, found, settings, synthetic=synthetic)
-    return Run(extracted, train_model(folder, folder.given, labelling, settings))
+def run_study(folder: ResultFolder, mri: Path | str, options: RunOptions, settings: Settings) -> Run:
+    found, labelling = find_and_claim(folder, mri, settings), Labelling.of(options)
+    if expression := options.get("expression"):
+        calls = call_subtypes(folder, expression, options, settings)
+        labelling = replace(labelling, labels=calls.path, target="subtype")
+    learner_for(settings.model, options.get("model"))
+    join = labelling.join(found.ids, aliases=found.aliases, patients=found.patients, sites=found.sites)
+    folder.reporter.say(join.summary)
+    check_labels(join, list(join.labels.index), labelling, settings.model)
+    clinical_variables(join, None, labelling, settings.model)
+    extracted = extract_cases(folder, found, settings)
+    return Run(extracted, train_model(folder, folder.given, labelling, settings, options))

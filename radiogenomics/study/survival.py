@@ -1,23 +1,20 @@
 """`survival`: do the groups differ in how long patients live?"""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 import pandas as pd
 
+from radiogenomics.cohort.follow_up import read_follow_up
 from radiogenomics.core.errors import InputError
-from radiogenomics.core.ids import some, split_names
-from radiogenomics.core.progress import SILENT, Reporter
-from radiogenomics.io.atomic import write_bytes, write_json
-from radiogenomics.io.config import Config, resolve_settings
+from radiogenomics.core.ids import some
+from radiogenomics.io.config import settings_from
 from radiogenomics.io.expression.matrix import input_checksums
-from radiogenomics.io.follow_up import read_follow_up
+from radiogenomics.io.files import write_bytes, write_json
 from radiogenomics.io.results import layout
-from radiogenomics.io.tables import (
-    write_table,
-)
+from radiogenomics.io.tables.ours import write_table
+from radiogenomics.options import SurvivalOptions, command, input_files
 from radiogenomics.report.page import figure_png
 from radiogenomics.report.survival import survival_figure, survival_sections
 from radiogenomics.stats.survival import cox, kaplan_meier, log_rank, median_survival
@@ -32,46 +29,39 @@ class Survival:
     metrics: dict[str, Any]
 
 
-def survival(
-    table: Path | str,
-    out: Path | str,
-    *,
-    time: str,
-    event: str,
-    group: str,
-    groups: Path | str | None = None,
-    covariates: Iterable[str] | None = None,
-    baseline: str | None = None,
-    id_column: str | None = None,
-    patient_column: str | None = None,
-    ids: Path | str | None = None,
-    config: Config = None,
-    jobs: int | None = None,
-    seed: int | None = None,
-    reporter: Reporter = SILENT,
-) -> Survival:
+@command
+def survival(table: Path | str, out: Path | str, **options: Unpack[SurvivalOptions]) -> Survival:
     """Kaplan-Meier curves, a log-rank test and a Cox model of `group`, adjusted for any `covariates`.
 
     The group is a column of `table`, or of `groups`: a subtypes.csv, clusters.csv or predictions.csv.
+
+    Parameters
+    ----------
+    table : path
+        A clinical table with a row for each patient.
+    out : path
+        The folder for the results.
+    **options
+        Those of the command.
+
+    Returns
+    -------
+    Survival
+        With the tables `.cox`, `.curves` and `.groups`, and the `.metrics`.
+
+    Examples
+    --------
+    >>> found = rg.survival("labels.csv", "survival", time="days", event="status", group="subtype")
+    >>> len(found.groups)
+    4
     """
-    settings, out = resolve_settings(config, seed=seed, execution={"jobs": jobs}), Path(out)
-    inputs = {"table": table, "groups": groups, "ids": ids}
-    with open_folder(out, "survival", ["survival"], inputs.values(), config, reporter) as folder:
-        follow_up = read_follow_up(
-            Path(table),
-            time,
-            event,
-            group,
-            split_names(covariates),
-            groups=groups,
-            baseline=baseline,
-            id_column=id_column,
-            patient_column=patient_column,
-            ids=ids,
-        )
+    settings, inputs = settings_from(options, SurvivalOptions), input_files(options, table=table)
+    time, group = options["time"], options["group"]
+    with open_folder(out, "survival", ["survival"], inputs.values(), options) as folder:
+        follow_up = read_follow_up(Path(table), options)
         notes = list(follow_up.notes)
         result = _analyse(follow_up.patients, group, follow_up.covariates, notes)
-        reporter.say_all(notes)
+        folder.reporter.say_all(notes)
         write_table(folder.staged("cox.csv"), result.cox)
         write_table(folder.staged("kaplan_meier.csv"), result.curves)
         write_table(folder.staged("groups.csv"), result.groups)
@@ -80,7 +70,6 @@ def survival(
         write_bytes(folder.staged("kaplan_meier.png"), figure)
         sections = survival_sections(figure, result.groups, result.cox, notes)
         folder.finish("survival", settings, f"Survival by {group}", sections, inputs=input_checksums(inputs))
-        folder.show_report()
         return result
 
 

@@ -6,8 +6,7 @@ from hypothesis import strategies as st
 from sklearn.metrics import adjusted_rand_score, silhouette_samples
 
 from radiogenomics import Settings
-from radiogenomics.expression.clustering.consensus import suggest_k
-from radiogenomics.expression.clustering.inputs import genes_by_pca
+from radiogenomics.expression.clustering.consensus import genes_by_pca, suggest_k
 from radiogenomics.expression.clustering.nmf import update_factors
 from radiogenomics.expression.clustering.partitions import kmeans_clusters
 from radiogenomics.study.expression.discover import cluster

@@ -3,8 +3,7 @@ import pandas as pd
 import pytest
 
 from radiogenomics import Settings
-from radiogenomics.expression.dwd import dwd, dwd_direction
-from radiogenomics.expression.harmonize import harmonize
+from radiogenomics.expression.harmonize import dwd, dwd_direction, harmonize
 from radiogenomics.expression.xpn import xpn_with_clusters
 from tests.expression.cohorts import planted
 

@@ -4,8 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from radiogenomics.expression.gene_sets import match_sets
-from radiogenomics.expression.ssgsea import ssgsea
+from radiogenomics.expression.gene_sets import match_sets, ssgsea
 from radiogenomics.io.expression.lists import read_gene_sets
 from radiogenomics.io.expression.matrix import gene_names, read_expression
 

@@ -7,7 +7,7 @@ from radiogenomics.expression.matrix import Expression
 from radiogenomics.expression.transfer import apply_signature
 from radiogenomics.io.expression.matrix import gene_names, read_expression
 from radiogenomics.io.expression.signature import read_signature
-from radiogenomics.study.expression.simulate import simulate_expression
+from radiogenomics.study.demo import simulate_expression
 
 CLASSES = ["Classical", "Mesenchymal", "Neural", "Proneural"]
 

@@ -8,9 +8,10 @@ from scipy.ndimage import distance_transform_edt
 
 from radiogenomics.core.aligned import AlignedCase
 from radiogenomics.core.image import Image, LabelMap
-from radiogenomics.core.regions import ED, ET, NET, REGIONS, SEQUENCES
-from radiogenomics.core.settings.features import FeatureSettings
-from radiogenomics.features.case import measure_case
+from radiogenomics.core.regions import ED, ET, NET, REGIONS
+from radiogenomics.core.sequences import SEQUENCES
+from radiogenomics.core.settings import FeatureSettings
+from radiogenomics.features.case import case_features
 
 PAPER, FULL = FeatureSettings(), FeatureSettings(set="full")
 SHAPE = (40, 30, 24)
@@ -55,7 +56,7 @@ def values(found, *parts):
 
 def test_volumes_are_the_stored_voxel_counts():
     stored = np.array([NET] * 3 + [ED] * 50 + [ET] * 7, np.uint8).reshape(3, 4, 5)
-    found = measure_case(
+    found = case_features(
         replace(make_case(), stored_labels=LabelMap(stored, np.diag([-1, 0.5, 5, 1]))), PAPER
     )
     for region, count in {"NET": 3, "ED": 50, "ET": 7, "TC": 10, "WT": 60}.items():
@@ -66,7 +67,7 @@ def test_volumes_are_the_stored_voxel_counts():
 
 def test_planted_values_come_back():
     enhanced = np.choose(blocks(), [100, 60, 100, 0, 190])
-    found = measure_case(make_case(T1Gd=enhanced), PAPER)
+    found = case_features(make_case(T1Gd=enhanced), PAPER)
     assert found["location_TC_frontal_pct"] == found["location_TC_temporal_pct"] == 50
     assert (found["location_TC_ventricle_mm"], found["location_ED_ventricle_mm"]) == (15, 11)
     assert (found["shape2d_TC_area_mm2"], found["shape2d_TC_extent"]) == (80, 1)
@@ -86,11 +87,11 @@ def test_the_ventricle_distance_is_the_mean_of_the_hundred_shortest_paths(seed):
     case = replace(case, ventricles=case.labels.with_data(ventricles.astype(np.uint8)))
     paths = distance_transform_edt(~core) + distance_transform_edt(~ventricles | core)
     expected = np.sort(paths, axis=None)[:100].mean()
-    assert measure_case(case, PAPER)["location_TC_ventricle_mm"] == pytest.approx(expected)
+    assert case_features(case, PAPER)["location_TC_ventricle_mm"] == pytest.approx(expected)
 
 
 def test_the_full_set_holds_the_papers_unchanged():
-    paper, full = measure_case(make_case(), PAPER), measure_case(make_case(), FULL)
+    paper, full = case_features(make_case(), PAPER), case_features(make_case(), FULL)
     assert all(np.isfinite(value) or name.startswith("shape2d_NET") for name, value in paper.items())
     assert {name: full[name] for name in paper} == paper
 
@@ -98,10 +99,10 @@ def test_the_full_set_holds_the_papers_unchanged():
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("settings", [PAPER, FULL, FeatureSettings(log_sigmas_mm=[1], local_intensity=True)])
 def test_whatever_is_missing_leaves_the_same_columns(settings):
-    expected = list(measure_case(make_case(), settings))
-    lacking = measure_case(make_case(np.where(blocks() == ET, NET, blocks()), T2=None), settings)
-    binary = measure_case(replace(make_case(), known_regions=("WT",)), settings)
-    nothing = measure_case(make_case(0 * blocks()), settings)
+    expected = list(case_features(make_case(), settings))
+    lacking = case_features(make_case(np.where(blocks() == ET, NET, blocks()), T2=None), settings)
+    binary = case_features(replace(make_case(), known_regions=("WT",)), settings)
+    nothing = case_features(make_case(0 * blocks()), settings)
     assert list(lacking) == list(binary) == list(nothing) == expected
     assert lacking["volume_ET_ml"] == lacking["volume_ET_over_TC"] == 0
     assert np.isnan(values(lacking, "_T2_")).all()
@@ -114,7 +115,7 @@ def test_whatever_is_missing_leaves_the_same_columns(settings):
 def test_a_map_is_measured_where_known_in_its_own_units():
     diffusivity = np.where(blocks() > 0, 0.0012, 0.0008)
     diffusivity[:, :, 6:12] = np.nan
-    found = measure_case(make_case(MD=diffusivity), FeatureSettings(bin_width=5))
+    found = case_features(make_case(MD=diffusivity), FeatureSettings(bin_width=5))
     assert found["intensity_ED_MD_mean"] == pytest.approx(0.0012)
     assert found["histogram_ED_MD_bin3_pct"] == 100
     assert np.isnan(values(found, "_TC_MD_")).all()
@@ -125,7 +126,7 @@ def test_cropping_does_not_change_filtered_features():
     near = blocks() * (blocks() != ED)
     far = near.copy()
     far[0, 0, 0] = far[-1, -1, -1] = ED
-    cropped, whole = (measure_case(make_case(labels), settings) for labels in (near, far))
+    cropped, whole = (case_features(make_case(labels), settings) for labels in (near, far))
     assert values(cropped, "_ET_T1_") == pytest.approx(values(whole, "_ET_T1_"))
 
 
@@ -134,9 +135,9 @@ def test_the_pyradiomics_engine_fills_every_regions_columns():
     labels = np.where(blocks() == NET, ET, blocks())
     labels[9, 9, 9] = NET
     case = make_case(labels, T2=None)
-    found = measure_case(case, FeatureSettings(pyradiomics='{"featureClass": {"firstorder": ["Mean"]}}'))
+    found = case_features(case, FeatureSettings(pyradiomics='{"featureClass": {"firstorder": ["Mean"]}}'))
     assert len(values(found, "pyradiomics")) == 20
-    expected = measure_case(case, PAPER)
+    expected = case_features(case, PAPER)
     assert found["pyradiomics_ED_T1_original_firstorder_Mean"] == pytest.approx(
         expected["intensity_ED_T1_mean"]
     )

@@ -1,7 +1,7 @@
 from pathlib import Path
 
 from pipelines.feature_dictionary import SECTIONS, dictionary
-from radiogenomics.features.catalogue import FAMILIES
+from radiogenomics.features.families import FAMILIES
 
 
 def test_the_page_is_current():

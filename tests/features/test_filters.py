@@ -2,7 +2,7 @@ import numpy as np
 import pywt
 from scipy.ndimage import gaussian_filter
 
-from radiogenomics.core.settings.features import FeatureSettings
+from radiogenomics.core.settings import FeatureSettings
 from radiogenomics.features.filters import versions
 
 IMAGE = np.random.default_rng(0).normal(size=(24, 20, 18))

@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from radiogenomics import Settings, measure
-from radiogenomics.features.catalogue import FAMILIES
+from radiogenomics.features.families import FAMILIES
 
 STATISTICS = "mean skew kurt var median min p10 p90 max iqr range mad rmad medad cov qcod"
 # IBSI's tags, in the order of our measures that have an IBSI code. A tag with a stem of its own has a slash.
@@ -60,7 +60,9 @@ def test_every_three_dimensional_consensus_value_is_met(data):
         phantom = folder / "digital_phantom"
         found = measure(phantom / "phantom.nii.gz", phantom / "mask.nii.gz", bin_width=1, config=config)
         for family, (pattern, tags) in TAGS.items():
-            for entry, tag in zip((m for m in FAMILIES[family] if m.ibsi), tags.split(), strict=True):
+            for entry, tag in zip(
+                (m for m in FAMILIES[family].measures if m.ibsi), tags.split(), strict=True
+            ):
                 ours[tag[1:] if tag[0] == "/" else pattern.format(tag, how=how)] = found[
                     f"{family}_{entry.name}"
                 ]

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from scipy.ndimage import distance_transform_cdt, label
 
 from radiogenomics.core.image import Image
-from radiogenomics.core.settings.features import FeatureSettings
-from radiogenomics.features.radiomics import measure_region
+from radiogenomics.core.settings import FeatureSettings
+from radiogenomics.features.families import measure_region
 
 FULL = FeatureSettings(set="full", bin_count=5, local_intensity=True)
 TEXTURE = ("levels", "ivh", "glcm", "glrlm", "glszm", "gldzm", "gldm", "ngtdm")

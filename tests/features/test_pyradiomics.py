@@ -6,18 +6,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from radiogenomics import measure
-from radiogenomics.core.settings.features import FeatureSettings
+from radiogenomics.core.settings import FeatureSettings
 from radiogenomics.features import glcm
-from radiogenomics.features.catalogue import FAMILIES
-from radiogenomics.features.engine import Engine
-from radiogenomics.features.radiomics import measure_region
+from radiogenomics.features.families import FAMILIES, measure_region
+from radiogenomics.features.pyradiomics import Pyradiomics
 
 featureextractor = pytest.importorskip("radiomics.featureextractor")
 
 CLASSES = {"intensity": "firstorder", "levels": "firstorder"}
 OUR_NAMES = {
     f"original_{CLASSES.get(family, family)}_{entry.pyradiomics}": f"{family}_{entry.name}"
-    for family, entries in FAMILIES.items()
+    for family, (entries, _) in FAMILIES.items()
     for entry in entries
 }
 
@@ -53,7 +52,7 @@ def test_they_match_on_ragged_masks_with_thick_slices_and_missing_levels(seed, w
     image = random.normal(-20, 90, (9, 7, 6))
     mask = random.random(image.shape) < 0.8
     spacing = np.array([0.8, 1.1, 3.0])
-    theirs = Engine(f'{{"setting": {{"binWidth": {width}}}}}').measure(image, mask, spacing)
+    theirs = Pyradiomics(f'{{"setting": {{"binWidth": {width}}}}}').measure(image, mask, spacing)
     settings = FeatureSettings(set="full", bin_width=width)
     assert_same(measure_region(image[::-1, ::-1], mask[::-1, ::-1], spacing, settings), theirs)
 

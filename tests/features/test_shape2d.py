@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from skimage.measure import find_contours, regionprops
 
-from radiogenomics.features.shape2d import largest_slice, shape2d
+from radiogenomics.features.shape import largest_slice, shape2d
 
 
 @given(seed=st.integers(0, 1000), share=st.sampled_from([0.03, 0.3, 0.9]))

@@ -6,7 +6,7 @@ import numpy as np
 import SimpleITK
 
 from radiogenomics.core.image import LabelMap
-from radiogenomics.io.images import encode_nifti
+from radiogenomics.io.images.volumes import encode_nifti
 from radiogenomics.io.results.corrections import keep_corrections, masks_of_case, write_segmentation
 from radiogenomics.io.results.ledger import Ledger
 

@@ -11,12 +11,13 @@ from scipy.spatial.transform import Rotation
 
 from pipelines.benchmarks.dicom_export import PROTOCOLS, dicom_series, dicom_study, uid, write_shuffled
 from radiogenomics import InputError, Settings
+from radiogenomics.cohort.linking import join_labels
+from radiogenomics.cohort.studies import studies_left_out
+from radiogenomics.core.case import Quality
 from radiogenomics.core.image import Grid, Image, LabelMap
-from radiogenomics.core.quality import Quality
-from radiogenomics.io.discovery import find_cases
-from radiogenomics.io.images import read_image, read_series, write_volume
-from radiogenomics.io.labels import join_labels
-from radiogenomics.io.masks import read_mask
+from radiogenomics.io.images.masks import read_mask
+from radiogenomics.io.images.volumes import read_image, read_series, write_volume
+from radiogenomics.io.sources.discovery import find_cases
 from radiogenomics.io.sources.manifest import write_manifest
 
 
@@ -239,7 +240,9 @@ def test_studies_are_joined_within_the_window_only_and_one_is_trained_on(tmp_pat
     cases = sorted(cases_of(tmp_path, datasets), key=lambda case: case.acquired)
     assert [len(case.scans) for case in cases] == [3, 1, 4, 4]
     assert cases[2].quality.doubts == ["FLAIR came from another study, 2 days later"]
-    assert set(find_cases(tmp_path, Settings()).left_out) == {cases[index].case_id for index in (0, 1, 3)}
+    assert set(studies_left_out(case.study for case in cases)) == {
+        cases[index].case_id for index in (0, 1, 3)
+    }
 
 
 def test_a_manifest_keeps_the_choice_of_series_or_overrides_it(tmp_path):

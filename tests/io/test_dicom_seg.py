@@ -7,12 +7,11 @@ import pytest
 
 from pipelines.benchmarks.dicom_export import dicom_series, dicom_study, write_shuffled
 from radiogenomics import InputError, Settings, extract
-from radiogenomics.core.case import Scan
+from radiogenomics.core.case import Quality, Scan
 from radiogenomics.core.image import LabelMap
-from radiogenomics.core.quality import Quality
-from radiogenomics.io.dicom_seg import write_dicom_seg
-from radiogenomics.io.images import file_scan, read_image, write_volume
-from radiogenomics.io.masks import read_mask
+from radiogenomics.io.images.dicom_seg import write_dicom_seg
+from radiogenomics.io.images.masks import read_mask
+from radiogenomics.io.images.volumes import file_scan, read_image, write_volume
 from radiogenomics.preprocess.linear import motion
 from radiogenomics.preprocess.resample import resample_labels
 from radiogenomics.report.qc_picture import LABEL_COLOURS

@@ -4,7 +4,8 @@ from datetime import date
 import pytest
 
 from radiogenomics import InputError, Settings
-from radiogenomics.io.discovery import find_cases
+from radiogenomics.cohort.studies import studies_left_out
+from radiogenomics.io.sources.discovery import find_cases
 from radiogenomics.io.sources.manifest import write_manifest
 
 ROLES = ("T1", "T1Gd", "T2", "FLAIR", "mask")
@@ -104,7 +105,7 @@ def test_each_years_brats_names_tell_the_scheme_and_the_patient(tmp_path):
         touch(tmp_path, f"{name}/{name}-{{}}.nii.gz", "t1n t1c t2w t2f seg")
     result = find_cases(tmp_path, Settings())
     assert [case.label_scheme for case in result.cases] == ["brats2023", "brats2024"]
-    assert list(result.left_out) == ["BraTS-GLI-00002-100"]
+    assert list(studies_left_out(case.study for case in result.cases)) == ["BraTS-GLI-00002-100"]
     assert find_cases(tmp_path, Settings(cases={"label_scheme": "msd"})).cases[0].label_scheme == "decathlon"
 
 
@@ -135,7 +136,9 @@ def test_upenn_gbm(tmp_path):
     case = result.cases[1]
     assert paths(case) == expected and not case.quality.doubts
     assert set(case.scans) - set(ROLES) == {"AD", "FA", "RD", "TR", "rCBV", "PH", "PSR", "DSC"}
-    assert result.left_out == {name: "UPENN-GBM-00001_11 is this patient's earliest complete study"}
+    assert studies_left_out(case.study for case in result.cases) == {
+        name: "UPENN-GBM-00001_11 is this patient's earliest complete study"
+    }
 
 
 def test_bids(tmp_path):
@@ -152,7 +155,9 @@ def test_bids(tmp_path):
     case = result.cases[0]
     assert (case.case_id, case.patient_id, case.site) == ("sub-01_ses-postop", "sub-01", "Graz")
     assert paths(case) == expected and list(case.scans["DWI"].paths) == diffusion
-    assert not case.quality.doubts and list(result.left_out) == ["sub-01_ses-postop"]
+    assert not case.quality.doubts and list(studies_left_out(case.study for case in result.cases)) == [
+        "sub-01_ses-postop"
+    ]
 
 
 def test_a_sidecar_tells_contrast_where_names_do_not(tmp_path):
@@ -193,7 +198,7 @@ def test_folders_of_dates_are_one_patients_studies(tmp_path):
         touch(tmp_path, folder + "/{}.nii.gz")
     result = find_cases(tmp_path, Settings())
     assert set(result.patients.values()) == {"P1", "P2", "north_7", "south_7"}
-    assert set(result.left_out) == {"P1_2020-01-05", "P1_2020-06-01"}
+    assert set(studies_left_out(case.study for case in result.cases)) == {"P1_2020-01-05", "P1_2020-06-01"}
 
 
 def test_a_choice_between_two_candidates_is_shown_and_a_missing_sequence_doubted(tmp_path):
@@ -241,7 +246,7 @@ def test_a_manifest_names_any_files_and_picks_the_last_study_before_surgery(tmp_
         "\n".join(["Case ID;patient_id;site;date;surgery_date;T1;t1ce;T2;Flair", *rows])
     )
     result = find_cases(tmp_path / "list.csv", Settings())
-    assert result.left_out == {
+    assert studies_left_out(case.study for case in result.cases) == {
         "1": "9 is this patient's last study before surgery",
         "15": "not dated before surgery",
     }

@@ -9,12 +9,11 @@ from hypothesis import strategies as st
 from scipy.spatial.transform import Rotation
 
 from radiogenomics import InputError
-from radiogenomics.core.case import Scan
+from radiogenomics.core.case import Quality, Scan
 from radiogenomics.core.image import Image, Volume
-from radiogenomics.core.quality import Quality
-from radiogenomics.io.formats.geometry import fill_gaps, orthogonalise, skew
-from radiogenomics.io.images import file_scan, read_grid, read_image, read_series, write_volume
-from radiogenomics.io.masks import read_mask
+from radiogenomics.io.images.geometry import fill_gaps, orthogonalise, skew
+from radiogenomics.io.images.masks import read_mask
+from radiogenomics.io.images.volumes import file_scan, read_grid, read_image, read_series, write_volume
 
 VOXELS = np.arange(6 * 7 * 8, dtype=np.int16).reshape(6, 7, 8)
 AFFINE = np.array([[0, -2.0, 0, 30], [1.5, 0, 0, -20], [0, 0, 3, 10], [0, 0, 0, 1]])

@@ -1,7 +1,7 @@
 import pytest
 
 from radiogenomics import InputError
-from radiogenomics.io.labels import join_labels
+from radiogenomics.cohort.linking import join_labels
 
 
 @pytest.fixture

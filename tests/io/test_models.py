@@ -4,12 +4,13 @@ import numpy as np
 import pytest
 
 from radiogenomics import InputError
-from radiogenomics.core.settings.model import ModelSettings
+from radiogenomics.core.settings import ModelSettings
 from radiogenomics.io.bundle import read_bundle, write_bundle
 from radiogenomics.io.models import find_model, read_model, write_model
+from radiogenomics.model.applicability import ApplicabilityDomain
 from radiogenomics.model.cohort import Cohort
-from radiogenomics.model.familiarity import Familiarity
 from radiogenomics.model.location import Cores
+from radiogenomics.model.targets import Classes
 from radiogenomics.model.trained import ModelCard, TrainedModel, class_quantiles
 from radiogenomics.model.validation import Experiment
 
@@ -29,7 +30,13 @@ def synthetic_cohort():
 
 def synthetic_model(kind):
     cohort, labels = synthetic_cohort()
-    experiment = Experiment(cohort, labels, ModelSettings(kind=kind, repeats=1, trees=5, combat=True), (0,))
+    experiment = Experiment(
+        cohort,
+        Classes.of(labels),
+        Classes.learner(kind),
+        ModelSettings(kind=kind, repeats=1, trees=5, combat=True),
+        (0,),
+    )
     fitted = experiment.final_model()
     card = ModelCard(
         target="class",
@@ -45,7 +52,7 @@ def synthetic_model(kind):
         made_by="radiogenomics 0.1.0",
     )
     calibration = experiment.calibrate(experiment.cross_validate())
-    summaries = Familiarity.fit(fitted, cohort), class_quantiles(fitted, cohort, labels)
+    summaries = ApplicabilityDomain.fit(fitted, cohort), class_quantiles(fitted, cohort, labels)
     return TrainedModel(card, cohort.names, fitted, calibration, *summaries)
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 import radiogenomics
-from radiogenomics.io.results.extraction import read_extraction
+from radiogenomics.cohort.extraction import read_extraction
 
 
 def test_format_1_opens_whole_and_trains(tmp_path):

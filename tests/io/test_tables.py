@@ -12,14 +12,8 @@ from openpyxl import Workbook
 from radiogenomics import InputError
 from radiogenomics.core.cells import MISSING, clean_cell
 from radiogenomics.io import limits
-from radiogenomics.io.tables import (
-    date_column,
-    find_column,
-    number_column,
-    read_table,
-    to_numbers,
-    write_table,
-)
+from radiogenomics.io.tables.frames import date_column, find_column, number_column, read_table, to_numbers
+from radiogenomics.io.tables.ours import write_table
 
 CLEAN = "id,site,volume,age\n007,Köln,1234.5,61\n008,Graz,-0.25,47\n010,Graz,3.125,55\n"
 SEMICOLONS = CLEAN.replace(",", ";").replace(".", ",")

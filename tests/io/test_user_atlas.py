@@ -3,9 +3,9 @@ import numpy as np
 import pytest
 
 from radiogenomics import InputError
-from radiogenomics.io.areas import area_maps
+from radiogenomics.io.atlases.files import read_region_names
+from radiogenomics.io.atlases.packaged import area_maps
 from radiogenomics.io.config import resolve_settings
-from radiogenomics.io.region_names import read_region_names
 from radiogenomics.io.results.layout import RUN_FILE
 from radiogenomics.io.results.run_file import write_run_file
 from radiogenomics.study.stages.versions import features_fingerprint

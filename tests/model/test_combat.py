@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from radiogenomics import ComBat
-from radiogenomics.core.settings.model import ModelSettings
+from radiogenomics.core.settings import ModelSettings
 from radiogenomics.model.cohort import Cohort
 from radiogenomics.model.preparation import prepare
 

@@ -1,10 +1,11 @@
 import numpy as np
 import pytest
 
-from radiogenomics.core.settings.model import ModelSettings
+from radiogenomics.core.settings import ModelSettings
 from radiogenomics.model.cohort import Cohort
 from radiogenomics.model.location import RATIO_GUARD, Cores, build_atlas, fold_features
-from radiogenomics.model.validation import Experiment
+from radiogenomics.model.targets import Classes
+from radiogenomics.model.validation import Experiment, Scored
 
 
 def balls(centres, radius=6):
@@ -54,6 +55,8 @@ def test_location_alone_is_learnt_and_shuffled_labels_are_not(kind):
     labels = np.arange(80) % 4
     corners = np.array([(13, 13, 12), (13, 27, 12), (27, 13, 12), (27, 27, 12)])
     cohort = Cohort.of(["a", "b"], rng.normal(size=(80, 2)), cores=balls(rng.normal(corners[labels], 3)))
-    experiment = Experiment(cohort, labels, ModelSettings(kind=kind, repeats=1, trees=20), (0,))
-    assert experiment.statistic(experiment.cross_validate()) > 0.85
+    experiment = Experiment(
+        cohort, Classes.of(labels), Classes.learner(kind), ModelSettings(kind=kind, repeats=1, trees=20), (0,)
+    )
+    assert Scored(experiment.target, cohort.patients, experiment.cross_validate(), 0).statistic > 0.85
     assert np.mean([experiment.null_statistic(draw) for draw in range(6)]) < 0.32

@@ -7,22 +7,23 @@ from hypothesis import strategies as st
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.svm import SVC
 
-from radiogenomics.core.settings.model import ModelSettings
-from radiogenomics.model.cohort import Cohort, deal_folds
-from radiogenomics.model.fitting import fit_model
+from radiogenomics.core.settings import ModelSettings
+from radiogenomics.model.cohort import Cohort, stratified_group_folds
 from radiogenomics.model.learners import SMALLEST_LEAF, learn_forest
-from radiogenomics.model.validation import Experiment
+from radiogenomics.model.targets import Classes
+from radiogenomics.model.validation import Experiment, Scored
 
 KINDS = ["svm", "logistic", "forest"]
 
 
 def experiment(values, labels, patients=None, names=None, **settings):
     cohort = Cohort.of(names or [f"f{n}" for n in range(values.shape[1])], values, patients)
-    return Experiment(cohort, labels, ModelSettings(**{"repeats": 1, "trees": 20} | settings), (0,))
+    settings = ModelSettings(**{"repeats": 1, "trees": 20} | settings)
+    return Experiment(cohort, Classes.of(labels), Classes.learner(settings.kind), settings, (0,))
 
 
 def score(made):
-    return made.statistic(made.cross_validate())
+    return Scored(made.target, made.cohort.patients, made.cross_validate(), 0).statistic
 
 
 def planted(rng, rows, classes, shift, columns=12):
@@ -35,7 +36,7 @@ def test_folds_keep_patients_whole_and_hold_every_class(seed, sizes):
     rng = np.random.default_rng(seed)
     patients = rng.permutation(np.r_[np.arange(sum(sizes)), rng.integers(sum(sizes), size=10)])
     labels = np.repeat(np.arange(len(sizes)), sizes)[patients]
-    folds = list(deal_folds(patients, labels, 5, rng))
+    folds = list(stratified_group_folds(patients, labels, 5, rng))
     assert len(folds) == min(5, *sizes)
     assert sorted(np.concatenate([test for _, test in folds])) == list(range(len(labels)))
     for train, test in folds:
@@ -64,7 +65,7 @@ def test_nothing_about_a_folds_test_patients_reaches_its_model_or_calibration(ki
     other_values, other_labels = values.copy(), labels.copy()
     other_values[fold.test[1:]] *= 50
     other_labels[fold.test] ^= 1
-    changed = replace(made, cohort=replace(made.cohort, values=other_values), labels=other_labels)
+    changed = replace(made, cohort=replace(made.cohort, values=other_values), target=Classes.of(other_labels))
     before, after = made.run_calibrated_fold(fold), changed.run_calibrated_fold(fold)
     np.testing.assert_array_equal(before.scores[0], after.scores[0])
     assert (before.calibration.slope, before.calibration.threshold) == (
@@ -149,9 +150,5 @@ def test_prediction_sets_cover_new_patients():
 
 
 def test_constant_features_alone_give_a_model_that_scores_zero():
-    cohort = Cohort.of(["a"], np.ones((12, 1)))
-    assert (
-        not fit_model(cohort, np.arange(12) % 2, ModelSettings(), np.random.default_rng(0))
-        .scores(cohort)
-        .any()
-    )
+    made = experiment(np.ones((12, 1)), np.arange(12) % 2)
+    assert not made.final_model().scores(made.cohort).any()

@@ -1,26 +1,17 @@
+from radiogenomics.model.metrics import Baseline, Validation
 from radiogenomics.model.verdict import verdict, why_not_validated
 
 
 def metrics(p, shuffles):
-    largest = {
-        "accuracy": 0.42,
-        "balanced_accuracy": 0.25,
-        "beaten": p <= 0.05,
-        "lead_interval": [0.02, 0.15],
+    def measures(accuracy, balanced):
+        return {"accuracy": accuracy, "balanced_accuracy": balanced}
+
+    baselines = {
+        "largest_class": Baseline(91, measures(0.42, 0.25), {}, 0.08, [0.02, 0.15], p <= 0.05),
+        "volumes": Baseline(91, measures(0.5, 0.5), {}, -0.17, [-0.3, -0.1], False),
     }
-    volumes = {"balanced_accuracy": 0.5, "beaten": False, "lead_interval": [-0.3, -0.1]}
-    return {
-        "n": 91,
-        "accuracy": 0.38,
-        "balanced_accuracy": 0.33,
-        "intervals": {"balanced_accuracy": [0.27, 0.4]},
-        "permutation_p": p,
-        "permutation_p_within_site": None,
-        "permutation_null": [0.25] * shuffles,
-        "baselines": {"largest_class": largest, "volumes": volumes},
-        "site": None,
-        "synthetic": False,
-    }
+    ours = (91, measures(0.38, 0.33), {"balanced_accuracy": [0.27, 0.4]}, "balanced_accuracy")
+    return Validation(*ours, p, None, [0.25] * shuffles, baselines, None)
 
 
 def test_a_weak_result_is_told_with_what_counts_against_it():
@@ -32,4 +23,6 @@ def test_a_weak_result_is_told_with_what_counts_against_it():
 
 
 def test_too_few_shuffles_neither_validate_nor_condemn():
-    assert verdict(metrics(0.1, 9))[0].startswith("Too few shuffles") and why_not_validated(metrics(0.1, 9))
+    assert verdict(metrics(0.1, 9))[0].startswith("Too few shuffles") and why_not_validated(
+        metrics(0.1, 9), False
+    )

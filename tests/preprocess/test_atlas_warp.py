@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from radiogenomics.core.image import Image, LabelMap, dice
-from radiogenomics.io.atlas import load_atlas
-from radiogenomics.preprocess.atlas_warp import register_to_atlas
+from radiogenomics.io.atlases.packaged import load_atlas
+from radiogenomics.preprocess.atlas_warp import atlas_problem, register_to_atlas
 from radiogenomics.preprocess.linear import motion
 from radiogenomics.preprocess.resample import sample
 
@@ -27,7 +27,7 @@ def patient():
     brain = LabelMap((image.data > 40).view(np.uint8), affine)
     tumour = np.linalg.norm(true_place(points) - [-30, 25, 20], axis=-1) < 16
     image = image.with_data(np.where(tumour, 60, image.data) * brain.data)
-    return points, brain, tumour, register_to_atlas({"T1": image}, brain, tumour, template)
+    return points, brain, tumour, register_to_atlas(atlas_problem({"T1": image}, brain, tumour, template))
 
 
 def test_a_planted_deformation_is_recovered(patient):

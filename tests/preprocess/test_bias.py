@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import SimpleITK
 
-from radiogenomics.preprocess.bias import correct_bias, refine_bias
+from radiogenomics.preprocess.bias import correct_bias, n4
 from radiogenomics.preprocess.foreground import clean, tissue_threshold
 from radiogenomics.study.phantoms import make_phantom
 
@@ -32,7 +32,7 @@ def test_a_planted_field_goes_and_a_large_tumour_stays(sequence):
     image, tumour = phantom.images[sequence], phantom.labels.mask()
     normal = (image.data > 0) & ~tumour
     biased = planted(image)
-    corrected, reference = (refine_bias(correct_bias(each).image, normal).data for each in (biased, image))
+    corrected, reference = (n4(n4(each).image, normal).image.data for each in (biased, image))
     assert (
         np.log(corrected[normal] / reference[normal]).std()
         < 0.15 * np.log(biased.data[normal] / image.data[normal]).std()

@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from radiogenomics.core.image import Image
-from radiogenomics.io.atlas import load_intensity_reference
-from radiogenomics.preprocess.matching import landmarks, match_histogram
+from radiogenomics.imaging.normalise import landmarks, match_histogram
+from radiogenomics.io.atlases.packaged import load_intensity_reference
 
 REFERENCE = load_intensity_reference("cohort")["FLAIR"]
 SCAN = Image(np.random.default_rng(0).gamma(20, 5, (24, 24, 24)).astype(np.float32), np.eye(4))

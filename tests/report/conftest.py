@@ -6,7 +6,7 @@ from nibabel.orientations import axcodes2ornt
 from radiogenomics import Settings, extract
 from radiogenomics.core.image import LabelMap
 from radiogenomics.core.prediction import Driver, Prediction
-from radiogenomics.io.images import write_volume
+from radiogenomics.io.images.volumes import write_volume
 from radiogenomics.study.phantoms import make_phantom
 
 

@@ -8,7 +8,7 @@ from bs4 import BeautifulSoup
 from PIL import Image, ImageColor
 
 from radiogenomics.core.image import LabelMap
-from radiogenomics.io.atlas import load_atlas
+from radiogenomics.io.atlases.packaged import load_atlas
 from radiogenomics.report.footprint import footprint
 from radiogenomics.report.tumour_map import RAMP, tumour_map
 from radiogenomics.study.cohort_page import case_sections

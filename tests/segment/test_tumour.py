@@ -3,8 +3,8 @@ import pytest
 
 from radiogenomics.core.image import Image, LabelMap, dice
 from radiogenomics.core.regions import REGIONS
-from radiogenomics.io.networks import load_network
 from radiogenomics.segment.tumour import LEAST_CONFIDENCE, segment_tumour
+from radiogenomics.study.engines import load_network
 from radiogenomics.study.phantoms import make_phantom
 
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from radiogenomics.stats.calibration import Calibration, calibration_figures, sole_prediction
+from radiogenomics.stats.calibration import Calibration, calibration_metrics, sole_prediction
 
 SHARES = np.array([0.6, 0.3, 0.1])
 
@@ -18,12 +18,12 @@ def test_the_true_posterior_is_recovered():
     assert calibration.slope == pytest.approx(1.5, abs=0.08)
     np.testing.assert_allclose(calibration.probabilities(np.zeros(3)), SHARES, atol=0.03)
     labels, scores, weights = draw(rng, 5_000)
-    figures = calibration_figures(
+    figures = calibration_metrics(
         labels, calibration.probabilities(scores), calibration.sets(scores), weights
     )
-    assert figures["coverage"] == pytest.approx(0.9, abs=0.02)
-    assert figures["brier"] < figures["brier_of_class_shares"]
-    promised, observed, _ = np.array(figures["reliability"][0]).T
+    assert figures.coverage == pytest.approx(0.9, abs=0.02)
+    assert figures.brier < figures.brier_of_class_shares
+    promised, observed, _ = np.array(figures.reliability[0]).T
     np.testing.assert_allclose(observed, promised, atol=0.06)
 
 

@@ -40,11 +40,13 @@ def test_copying_a_patients_rows_does_not_narrow_the_interval():
     scores = np.eye(2)[np.where(np.arange(100) < 80, labels, 1 - labels)][None]
     once, thrice = np.arange(100), np.repeat(np.arange(100), 3)
     single, copied = (
-        performance.headline(
-            labels[rows], scores[:, rows], performance.resampled_weights(rows, labels[rows], 0)
+        performance.interval(
+            performance.accuracy(
+                labels[rows], scores[:, rows], performance.resampled_weights(rows, labels[rows], 0)
+            )
         )
         for rows in (once, thrice)
     )
-    assert copied["intervals"]["accuracy"] == pytest.approx(single["intervals"]["accuracy"])
+    assert copied == pytest.approx(single)
     binomial = 1.96 * (0.8 * 0.2 / 100) ** 0.5
-    assert single["intervals"]["accuracy"] == pytest.approx([0.8 - binomial, 0.8 + binomial], abs=0.015)
+    assert single == pytest.approx([0.8 - binomial, 0.8 + binomial], abs=0.015)

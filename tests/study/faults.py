@@ -7,8 +7,7 @@ import time
 
 import psutil
 
-from radiogenomics.core.case import CaseResult
-from radiogenomics.core.quality import Quality
+from radiogenomics.core.case import CaseResult, Quality
 
 
 def misbehave(task):

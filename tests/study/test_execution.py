@@ -6,9 +6,8 @@ import pytest
 
 from radiogenomics import Settings
 from radiogenomics.core.case import Case
-from radiogenomics.io.results.staging import Staging
-from radiogenomics.study.execution.job import Job
-from radiogenomics.study.execution.local import run_locally
+from radiogenomics.io.results.layout import Staging
+from radiogenomics.study.execution.worker import Job, run_locally
 from radiogenomics.study.stages.plan import Task
 from tests.study.faults import misbehave
 

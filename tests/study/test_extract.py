@@ -13,11 +13,10 @@ import pytest
 
 from pipelines.benchmarks.dicom_export import PROTOCOLS, dicom_series, dicom_study, write_shuffled
 from radiogenomics import InputError, check, classify_expression, extract
-from radiogenomics.core.progress import SILENT
-from radiogenomics.io.images import write_volume
-from radiogenomics.io.labels import join_labels
-from radiogenomics.io.results.extraction import read_extraction
-from radiogenomics.study.expression.simulate import simulate_expression
+from radiogenomics.cohort.extraction import read_extraction
+from radiogenomics.cohort.linking import join_labels
+from radiogenomics.io.images.volumes import write_volume
+from radiogenomics.study.demo import simulate_expression
 from radiogenomics.study.folder.owner import open_folder
 from radiogenomics.study.phantoms import LOOKS, make_phantom
 
@@ -146,7 +145,7 @@ def test_the_label_table_may_say_who_is_who_and_when_surgery_was(root):
 
 
 def test_a_second_run_on_the_folder_is_refused_and_changes_nothing(root, command):
-    with open_folder(root / "out", "extract", ["extract"], [], None, SILENT):
+    with open_folder(root / "out", "extract", ["extract"], [], {}):
         assert "Another run is using" in command(*arguments(root, "out"), status=2)
     assert read_extraction(root / "out").usable == ["a", "b", "c"]
 

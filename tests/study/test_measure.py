@@ -6,7 +6,7 @@ import pytest
 from radiogenomics import InputError, measure
 from radiogenomics.core.image import Volume
 from radiogenomics.io.config import resolve_settings
-from radiogenomics.io.images import write_volume
+from radiogenomics.io.images.volumes import write_volume
 from radiogenomics.io.results.run_file import write_run_file
 
 AFFINE = np.diag([-1, -1, 2.5, 1])

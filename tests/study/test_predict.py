@@ -25,11 +25,11 @@ def study(tmp_path_factory):
     folder = tmp_path_factory.mktemp("study")
     sides = {f"P{number:02}": 1 if number % 2 else -1 for number in range(12)}
     for seed, (name, side) in enumerate(sides.items()):
-        make_phantom(seed, "Mesenchymal", spacing=3, side=side).write(folder / "mri" / name)
+        make_phantom(seed, "Mesenchymal", spacing=3, side=side).write(folder / "synthetic-input" / name)
     pd.DataFrame({"case_id": list(sides), "side": list(sides.values())}).to_csv(
         folder / "labels.csv", index=False
     )
-    extract(folder / "mri", folder / "out", config=settings(), synthetic=True)
+    extract(folder / "synthetic-input", folder / "out", config=settings())
     train(
         folder / "out",
         folder / "out",
@@ -53,7 +53,9 @@ def test_training_in_the_extract_folder_keeps_its_record_and_its_mark(study):
 def test_images_and_their_features_give_the_same_scores(study, tmp_path):
     model = study / "out" / "model.zip"
     from_features = predict(model, study / "out" / "features.csv", tmp_path / "a").table.set_index("case_id")
-    from_images = predict(model, study / "mri" / "P03", tmp_path / "b", jobs=1).table.set_index("case_id")
+    from_images = predict(model, study / "synthetic-input" / "P03", tmp_path / "b", jobs=1).table.set_index(
+        "case_id"
+    )
     np.testing.assert_allclose(
         from_images.filter(like="score_"), from_features.filter(like="score_").loc[["P03"]]
     )
@@ -64,12 +66,12 @@ def test_images_and_their_features_give_the_same_scores(study, tmp_path):
 
 def test_features_made_another_way_are_refused(study, tmp_path, monkeypatch):
     other = Settings.model_validate(COARSE | {"features": {"bin_count": 8}})
-    extract(study / "mri" / "P03", tmp_path / "other", config=other)
+    extract(study / "synthetic-input" / "P03", tmp_path / "other", config=other)
     with pytest.raises(InputError, match="other settings or another version"):
         predict(study / "out", tmp_path / "other", tmp_path / "a")
     monkeypatch.setitem(versions.VERSIONS, "measure", versions.Version(0, {}))
     with pytest.raises(InputError, match="retrain"):
-        predict(study / "out", study / "mri", tmp_path / "b")
+        predict(study / "out", study / "synthetic-input", tmp_path / "b")
 
 
 def test_doubtful_cases_are_not_trained_on_and_rejected_ones_get_no_call(study, tmp_path):

@@ -52,18 +52,18 @@ def validated(tmp_path_factory):
 
 
 def test_a_real_signal_is_validated_against_each_baseline(validated):
-    metrics = json.loads((validated.model.parent / "metrics.json").read_text())
+    metrics = json.loads((validated.model.path.parent / "metrics.json").read_text())
     assert list(metrics)[:5] == ["n", "accuracy", "balanced_accuracy", "auc", "permutation_p"]
     assert metrics["n"] == 40 and metrics["balanced_accuracy"] > 0.9 and metrics["permutation_p"] == 0.05
     beaten = {name: figures["beaten"] for name, figures in metrics["baselines"].items()}
     assert beaten == {"largest_class": True, "volumes": True, "clinical": True}
     assert validated.validated and validated.verdict[0].startswith("Better than chance")
-    page = (validated.model.parent / "report.html").read_text()
+    page = (validated.model.path.parent / "report.html").read_text()
     assert page.index(validated.verdict[0]) < page.index("<img") and "L1 to L4 are left out" in page
 
 
 def test_the_metrics_follow_from_the_out_of_fold_rows(validated):
-    rows = pd.read_csv(validated.model.parent / "predictions.csv")
+    rows = pd.read_csv(validated.model.path.parent / "predictions.csv")
     assert len(rows) == 80 and not rows.duplicated(["case_id", "repeat"]).any()
     assert (rows["predicted"] == rows["label"]).mean() == pytest.approx(validated.metrics["accuracy"])
     assert (rows.filter(like="score_").idxmax(axis=1) == "score_" + rows["predicted"]).all()
@@ -72,10 +72,10 @@ def test_the_metrics_follow_from_the_out_of_fold_rows(validated):
 
 
 def test_the_model_holds_no_id_path_or_pickle(validated):
-    with zipfile.ZipFile(validated.model) as archive:
+    with zipfile.ZipFile(validated.model.path) as archive:
         assert all(name.endswith((".json", ".npy")) for name in archive.namelist())
         content = b"".join(map(archive.read, archive.namelist()))
-    assert b"case0-" not in content and str(validated.model.parent.parent).encode() not in content
+    assert b"case0-" not in content and str(validated.model.path.parent.parent).encode() not in content
 
 
 @pytest.mark.parametrize(
@@ -125,7 +125,7 @@ def test_neither_jobs_nor_the_order_of_rows_changes_a_result(tmp_path, validated
     options = {"repeats": 2, "permutations": 19, "clinical": "age, sex", "jobs": 2}
     again = trained(tmp_path, features.sample(frac=1, random_state=0), labels[::-1], **options)
     assert again.metrics == validated.metrics
-    assert again.model.read_bytes() == validated.model.read_bytes()
+    assert again.model.path.read_bytes() == validated.model.path.read_bytes()
 
 
 def test_a_patients_scans_share_a_fold_and_count_once(tmp_path):
@@ -178,7 +178,7 @@ def test_a_small_class_gets_fewer_folds_or_a_refusal(tmp_path):
         (lambda table: table[["case_id"]].assign(flat=1), {}, "no feature that can be learnt from"),
         (lambda table: table, {"clinical": "weight"}, "no column 'weight'"),
         (lambda table: table, {"combat": True}, "at least two sites"),
-        (lambda table: table, {"model": "tree"}, "'svm', 'logistic' or 'forest'"),
+        (lambda table: table, {"model": "tree"}, "svm, logistic, forest"),
     ],
 )
 def test_bad_input_is_refused_by_cause(tmp_path, change, options, message):
@@ -192,7 +192,7 @@ def test_no_input_or_training_result_is_overwritten(tmp_path, validated):
     with pytest.raises(InputError, match="would be overwritten"):
         train(table, tmp_path, labels=labels.rename(tmp_path / "predictions.csv"), target="subtype")
     with pytest.raises(InputError, match="would be overwritten"):
-        predict(validated.model, table, validated.model.parent)
+        predict(validated.model, table, validated.model.path.parent)
 
 
 @pytest.mark.parametrize("kind", ["logistic", "forest"])

@@ -1,16 +1,17 @@
 """Every surgical measure of one case, with what a page needs to draw them."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 
 from radiogenomics.core.aligned import AlignedCase
+from radiogenomics.core.image import Grid, LabelMap
 from radiogenomics.core.regions import REGIONS
+from radiogenomics.features.distance import gap_to
 from radiogenomics.features.surgical import catalogue
-from radiogenomics.features.surgical.areas import Area
-from radiogenomics.features.surgical.diameters import Diameters, largest_diameters
-from radiogenomics.features.surgical.foci import Foci, find_foci
-from radiogenomics.features.surgical.gaps import gap_to
+from radiogenomics.features.surgical.diameters import Diameters, Foci, find_foci, largest_diameters
 from radiogenomics.features.surgical.midline import Midline, find_midline, sidedness
 from radiogenomics.preprocess.atlas_warp import AtlasWarp
 from radiogenomics.preprocess.resample import sample
@@ -18,6 +19,12 @@ from radiogenomics.preprocess.resample import sample
 # The ventricle's wall and one voxel of partial volume lie between a tumour and the fluid that it touches.
 CONTACT_MM = 2
 HIDDEN_SHARE = 0.1
+
+
+@dataclass(frozen=True)
+class Area:
+    name: str
+    voxels: np.ndarray  # flat indices on the working grid; none if the scan does not reach it
 
 
 @dataclass(frozen=True)
@@ -83,3 +90,19 @@ def _nearness(
             found[f"{area.name}_mm"] = gaps[area.voxels].min()
             found[f"{area.name}_ml"] = np.count_nonzero(mask.ravel()[area.voxels]) * spacing**3 / 1000
     return found
+
+
+MAPS_AT_ONCE = 8  # a tract atlas has a map for each tract, too many to hold together
+
+
+def place_areas(maps: Iterable[tuple[Sequence[str], LabelMap]], warp: AtlasWarp, grid: Grid) -> list[Area]:
+    """Each map comes with the names of its labels 1, 2 and so on. All share one grid."""
+    areas, remaining = [], iter(maps)
+    while batch := list(islice(remaining, MAPS_AT_ONCE)):
+        for (names, _), pulled in zip(batch, warp.pull([labels for _, labels in batch], grid), strict=True):
+            voxels = np.flatnonzero(pulled.data > 0)
+            labels = pulled.data.ravel()[voxels]
+            ends = np.bincount(labels, minlength=len(names) + 1).cumsum()
+            parts = np.split(voxels[np.argsort(labels, kind="stable")], ends[1:-1])
+            areas += [Area(name, part) for name, part in zip(names, parts, strict=True)]
+    return areas

@@ -3,7 +3,6 @@
 import csv
 import io
 import re
-import zlib
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -21,9 +20,8 @@ from radiogenomics.core.cells import (
 )
 from radiogenomics.core.errors import InputError
 from radiogenomics.io import limits
-from radiogenomics.io.rows import HEAD_ROWS, Row, decode, find_header, find_separator, read_rows
+from radiogenomics.io.tables.rows import HEAD_ROWS, Row, find_header, find_separator
 
-MAX_BYTES = 1536 * limits.MB
 MAX_CELLS = 150_000_000  # 60,000 genes by 2,500 samples
 _ID_HEADER = re.compile(r"(id|entrez|gene|probe|index|row|no\.?|#)$", re.IGNORECASE)
 _NO_NUMBER = MISSING | UNKNOWN | {"-"}
@@ -39,19 +37,6 @@ class Grid:
     """Beside the rows of `numbers`."""
     text_rows: pd.DataFrame
     """Above the columns of `numbers`, under the names in their first cells."""
-
-
-def read_content(path: Path) -> bytes:
-    """A text file, gzipped file or workbook as UTF-8 with Unix line ends."""
-    try:
-        with path.open("rb") as stream:
-            magic = stream.read(2)
-        if magic in (b"PK", b"\xd0\xcf"):
-            return "\n".join("\t".join(row) for row in read_rows(path)[0]).encode()
-        text = limits.read_within(path, MAX_BYTES, compressed=magic == b"\x1f\x8b")
-    except (OSError, EOFError, zlib.error) as error:
-        raise InputError(f"{path} cannot be read: {getattr(error, 'strerror', None) or error}.") from error
-    return (text if text.isascii() else decode(text).encode()).replace(b"\r\n", b"\n").replace(b"\r", b"\n")
 
 
 def parse_grid(content: bytes, path: Path, text_rows: int = 0, text_columns: int = 1) -> Grid:

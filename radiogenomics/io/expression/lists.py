@@ -7,7 +7,7 @@ import pandas as pd
 
 from radiogenomics.core.cells import clean_cell
 from radiogenomics.core.errors import InputError
-from radiogenomics.io.expression.grid import read_content
+from radiogenomics.io.tables.rows import read_content
 
 
 def read_gene_sets(path: Path | str) -> dict[str, list[str]]:

@@ -13,15 +13,14 @@ import pandas as pd
 from radiogenomics.core.cells import column_key, escape_cell
 from radiogenomics.core.errors import InputError
 from radiogenomics.core.ids import some
-from radiogenomics.core.settings.expression import ExpressionSettings
+from radiogenomics.core.settings import ExpressionSettings
 from radiogenomics.expression.genes import GeneNames
 from radiogenomics.expression.matrix import Expression, collapse_genes
 from radiogenomics.expression.scale import DESCRIPTIONS, detect_scale, to_log
-from radiogenomics.io.assets import ASSETS
-from radiogenomics.io.atomic import replacing
-from radiogenomics.io.checksums import checksum
-from radiogenomics.io.expression.grid import Grid, parse_gct, parse_grid, parse_series_matrix, read_content
-from radiogenomics.io.tables import optional_column, read_table
+from radiogenomics.io.expression.grid import Grid, parse_gct, parse_grid, parse_series_matrix
+from radiogenomics.io.files import ASSETS, checksum, replacing
+from radiogenomics.io.tables.frames import optional_column, read_table
+from radiogenomics.io.tables.rows import read_content
 
 GENE_NAMES = ASSETS / "expression" / "gene_names.tsv.gz"
 # Columns and rows that may hold numbers, but no expression. Matched against `column_key`.
@@ -91,9 +90,9 @@ def read_values(
     return values, annotations, [f"{path.name}: {len(values):,} samples and {values.shape[1]:,} {layout}."]
 
 
-def input_checksums(inputs: Mapping[str, Path | str | None]) -> dict[str, str]:
-    """The checksum of each input that was given, by its role."""
-    return {role: checksum(*matrix_files(Path(path))) for role, path in inputs.items() if path}
+def input_checksums(inputs: Mapping[str, Path]) -> dict[str, str]:
+    """The checksum of each input, by its role."""
+    return {role: checksum(*matrix_files(path)) for role, path in inputs.items()}
 
 
 def write_matrix(path: Path, values: pd.DataFrame, digits: int) -> None:

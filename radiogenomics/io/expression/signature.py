@@ -9,15 +9,14 @@ import pandas as pd
 
 from radiogenomics.core.errors import InputError
 from radiogenomics.expression.classes import ClassStatistics
-from radiogenomics.expression.rules.centroid import CentroidRule
-from radiogenomics.expression.rules.contrast import ContrastRule
+from radiogenomics.expression.rules.centroid import CentroidRule, ContrastRule
 from radiogenomics.expression.rules.lad import LadRule
 from radiogenomics.expression.rules.pam import PamRule
 from radiogenomics.expression.rules.rank_knn import RankKnnRule
 from radiogenomics.expression.rules.svm import SvmRule
 from radiogenomics.expression.signature import GeneSetFeatures, Level, Signature
-from radiogenomics.io.assets import ASSETS
 from radiogenomics.io.bundle import read_bundle, write_bundle
+from radiogenomics.io.files import ASSETS
 
 KIND, FORMAT = "signature", 1
 BUILT_IN = ("verhaak", "gbm3", "li-og", "ccrcc")

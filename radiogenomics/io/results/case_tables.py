@@ -1,15 +1,16 @@
-"""cases.csv and features.csv, gathered case by case."""
+"""The tables that `extract` writes of its cases, the private ones among them."""
 
 from array import array
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from radiogenomics.core.case import Case, CaseResult
-from radiogenomics.core.quality import Quality
-from radiogenomics.core.regions import SEQUENCES
+from radiogenomics.core.case import Case, CaseResult, Quality
+from radiogenomics.core.sequences import SEQUENCES
 from radiogenomics.io.results import layout
-from radiogenomics.io.rows import write_records, write_rows
+from radiogenomics.io.sources.discovery import Found
+from radiogenomics.io.sources.manifest import write_manifest
+from radiogenomics.io.tables.ours import read_ours, write_records, write_rows
 
 CASE_COLUMNS = ("case_id", "patient_id", "site", "status", "reason", "notes", "left_out", *SEQUENCES, "mask")
 
@@ -58,3 +59,36 @@ class CaseTables:
             "notes": "; ".join(result.quality.notes),
             "left_out": left_out,
         }
+
+
+KEY_COLUMNS = ("case_id", "patient_id", "known_as")
+
+
+def record_sources(out: Path, found: Found, staged: Callable[[str], Path]) -> list[Case]:
+    """Save the pseudonym key and where every scan came from. Returns the cases under their lasting names."""
+    path = out / layout.KEY_FILE
+    key = read_ours(path) if path.is_file() else []
+    earlier = [[row.get(column, "") for column in KEY_COLUMNS] for row in key]
+    cases = _keep_pseudonyms(found.cases, {case_id: patient for case_id, patient, _ in earlier})
+    current = set(found.ids)
+    # The folder of a case that has left the archive stays, so its key must too.
+    rows = [row for row in earlier if row[0] not in current]
+    rows += [[case.case_id, case.patient_id, alias] for case in cases for alias in case.aliases]
+    write_rows(staged(layout.KEY_FILE), KEY_COLUMNS, rows)
+    write_manifest(staged(layout.SOURCES_FILE), cases, out / layout.PRIVATE)
+    write_rows(staged(layout.UNUSED_FILE), ("path", "reason"), sorted(found.unused.items()))
+    return cases
+
+
+def _keep_pseudonyms(cases: Sequence[Case], earlier: dict[str, str]) -> list[Case]:
+    """A patient's pseudonym comes from their first study, and must outlast the arrival of an older one."""
+    generated = {
+        case.case_id.replace("case-", "patient-") for case in cases if case.case_id.startswith("case-")
+    }
+    taken, renamed = {case.patient_id for case in cases}, dict[str, str]()
+    for case in cases:
+        name = earlier.get(case.case_id, "")
+        if case.patient_id in generated and name.startswith("patient-") and name not in taken:
+            taken.add(name)
+            renamed.setdefault(case.patient_id, name)
+    return [replace(case, patient_id=renamed.get(case.patient_id, case.patient_id)) for case in cases]

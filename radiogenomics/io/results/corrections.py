@@ -8,11 +8,10 @@ from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
 
+from radiogenomics.core.case import Quality
 from radiogenomics.core.ids import id_key
-from radiogenomics.core.quality import Quality
-from radiogenomics.core.regions import ANCHOR_ORDER
-from radiogenomics.io.atomic import write_bytes
-from radiogenomics.io.checksums import checksum
+from radiogenomics.core.sequences import ANCHOR_ORDER
+from radiogenomics.io.files import checksum, write_bytes
 from radiogenomics.io.results import layout
 from radiogenomics.io.results.ledger import Ledger
 from radiogenomics.io.sources.files import image_stem

@@ -5,13 +5,13 @@ import shutil
 from pathlib import Path
 from typing import Any
 
-from radiogenomics.core.regions import SEQUENCES
+from radiogenomics.core.sequences import SEQUENCES
 from radiogenomics.io.config import read_toml
 from radiogenomics.io.results import layout
 from radiogenomics.io.results.corrections import has_our_mark
 from radiogenomics.io.results.ledger import Ledger
 from radiogenomics.io.results.run_file import EXTRACTION_KEYS, own_settings
-from radiogenomics.io.rows import read_records
+from radiogenomics.io.tables.rows import read_records
 
 _STUDY_COMMANDS = ("run", "extract", "train", "predict", "expression classify")
 _OTHER_FILES = {
@@ -77,7 +77,6 @@ def _recognise(ledger: Ledger) -> None:
             command=command if command and step != "extract" else step,
             settings=own_settings(step, settings),
             record=own if step == "extract" else own | {"inputs": inputs},
-            synthetic=bool(record.get("synthetic")),
             made_from=_made_from(step, inputs),
         )
     if "extract" in ledger.facts:

@@ -11,8 +11,7 @@ from contextlib import suppress
 from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
 
-from radiogenomics.io.atomic import write_text
-from radiogenomics.io.checksums import checksum
+from radiogenomics.io.files import checksum, write_text
 from radiogenomics.io.results import layout
 
 FILES = (layout.LEDGER_FILE, f"{layout.PRIVATE}/{layout.LEDGER_FILE}")

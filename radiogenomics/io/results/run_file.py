@@ -11,8 +11,8 @@ import tomli_w
 from radiogenomics import __version__
 from radiogenomics.core.errors import InputError
 from radiogenomics.core.settings import Settings
-from radiogenomics.io.atomic import write_text
 from radiogenomics.io.config import read_toml
+from radiogenomics.io.files import write_text
 from radiogenomics.io.results.layout import RUN_FILE
 
 FOLDER_FORMAT = 1
@@ -20,7 +20,7 @@ RECORDED_LIBRARIES = ("numpy", "scipy", "pandas", "scikit-learn", "numba", "niba
 EXTRACTION_KEYS = ("features_fingerprint", "synthetic", "scans")
 # Where steps share a folder, each one's settings stand for these sections.
 _OWN_SECTIONS = {
-    "extract": ("cases", "preprocess", "segment", "features", "pages", "execution"),
+    "extract": ("cases", "preprocess", "engines", "segment", "features", "pages", "execution"),
     "classify": ("expression",),
     "train": ("seed", "model"),
 }

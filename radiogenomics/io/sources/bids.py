@@ -6,11 +6,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from radiogenomics.core.cells import MISSING, possible_dates
-from radiogenomics.io.rows import read_records
 from radiogenomics.io.sources.choice import Draft
 from radiogenomics.io.sources.files import Unused, image_stem
 from radiogenomics.io.sources.named import candidate_for, tell_contrast_from_sidecars
 from radiogenomics.io.sources.vocabulary import words
+from radiogenomics.io.tables.rows import read_records
 
 _NAME = re.compile(r"(sub-[^\W_]+)(?:_(ses-[^\W_]+))?_(.+)")
 _OWN_SPACES = {"t1w", "t1gd", "t2w", "flair", "orig", "native", "individual", "scanner"}

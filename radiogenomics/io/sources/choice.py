@@ -6,9 +6,8 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
-from radiogenomics.core.case import Case, Scan
-from radiogenomics.core.quality import Quality
-from radiogenomics.core.regions import MAPS, SEQUENCES, TIME_SERIES
+from radiogenomics.core.case import Case, Quality, Scan
+from radiogenomics.core.sequences import MAPS, SEQUENCES, TIME_SERIES
 from radiogenomics.io.sources.files import Unused, sidecars
 from radiogenomics.io.sources.vocabulary import MASK, harmless_name
 

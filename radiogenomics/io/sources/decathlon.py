@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from radiogenomics.core.errors import InputError
-from radiogenomics.core.schemes import BINARY, SCHEMES, region_named
+from radiogenomics.core.regions import BINARY, SCHEMES, region_named
 from radiogenomics.io.sources.choice import Candidate, Draft
 from radiogenomics.io.sources.files import Unused, image_stem
 from radiogenomics.io.sources.vocabulary import MASK, role_of, words

@@ -10,11 +10,10 @@ from math import prod
 from pathlib import Path
 from statistics import median_low
 
-from radiogenomics.core.case import Scan
-from radiogenomics.core.quality import Quality
-from radiogenomics.core.regions import TIME_SERIES
-from radiogenomics.io.checksums import fingerprint
-from radiogenomics.io.formats.dicom_headers import (
+from radiogenomics.core.case import Quality, Scan
+from radiogenomics.core.sequences import TIME_SERIES
+from radiogenomics.io.files import fingerprint
+from radiogenomics.io.images.dicom_headers import (
     SAME_SLICE_MM,
     Header,
     is_even,

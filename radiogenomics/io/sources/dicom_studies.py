@@ -8,9 +8,9 @@ from datetime import date
 from pathlib import Path
 
 from radiogenomics.core.cells import possible_dates
-from radiogenomics.core.regions import SEQUENCES
-from radiogenomics.io.checksums import fingerprint
-from radiogenomics.io.formats.dicom_headers import Header
+from radiogenomics.core.sequences import SEQUENCES
+from radiogenomics.io.files import fingerprint
+from radiogenomics.io.images.dicom_headers import Header
 from radiogenomics.io.sources.choice import Candidate, Draft
 from radiogenomics.io.sources.dicom_series import DicomSeries
 from radiogenomics.io.sources.files import Unused
@@ -40,8 +40,8 @@ def find_studies(root: Path, series: Iterable[DicomSeries], window_days: int, un
         names[patient_id] = [name for members in found.values() for name in personal_names(members[0].first)]
         # A study of the spine or a CT is no failure of the patient's other studies.
         drafts += [draft for draft in own if draft.candidates] or own[:1]
-    _keep_telling_aliases(drafts, {})
-    _keep_telling_aliases(drafts, names)  # second, so that a namesake costs nobody their folder's name
+    _keep_unique_aliases(drafts, {})
+    _keep_unique_aliases(drafts, names)  # second, so that a namesake costs nobody their folder's name
     return drafts
 
 
@@ -126,7 +126,7 @@ def _join_close(drafts: list[Draft], window_days: int) -> list[Draft]:
     return joined
 
 
-def _keep_telling_aliases(drafts: list[Draft], added: dict[str, list[str]]) -> None:
+def _keep_unique_aliases(drafts: list[Draft], added: dict[str, list[str]]) -> None:
     """A folder called DICOM, or the name of two namesakes, tells nobody apart.
 
     With names to add for each patient, the aliases that are there already stay.

@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING
 
 from radiogenomics.core.case import Case, Scan
 from radiogenomics.core.errors import InputError
-from radiogenomics.core.regions import SEQUENCES
-from radiogenomics.core.schemes import scheme_name
-from radiogenomics.io.rows import write_records
+from radiogenomics.core.regions import scheme_name
+from radiogenomics.core.sequences import SEQUENCES
 from radiogenomics.io.sources.choice import ROLES, Candidate, Draft
 from radiogenomics.io.sources.collections import patient_of, scheme_of
 from radiogenomics.io.sources.files import image_stem, walk
 from radiogenomics.io.sources.vocabulary import MASK, harmless_name, role_of, split_name
+from radiogenomics.io.tables.ours import write_records
 
 if TYPE_CHECKING:
     from radiogenomics.io.sources.dicom_series import DicomSeries
@@ -25,7 +25,7 @@ _UNSAFE_NAME = re.compile(r"[/\\\x00-\x1f]|^\.|.{200}" + _NOT_ON_WINDOWS * (os.n
 
 
 def read_manifest(path: Path) -> list[Draft]:
-    from radiogenomics.io.tables import date_column, optional_column, read_table
+    from radiogenomics.io.tables.frames import date_column, optional_column, read_table
 
     table = read_table(path, ["case_id"])
     ids = optional_column(table, "case_id", "case", "id")

@@ -8,9 +8,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from radiogenomics.core.case import Quality
 from radiogenomics.core.cells import possible_dates
-from radiogenomics.core.quality import Quality
-from radiogenomics.core.regions import SEQUENCES
+from radiogenomics.core.sequences import SEQUENCES
 from radiogenomics.io.sources import collections
 from radiogenomics.io.sources.choice import Candidate, Draft
 from radiogenomics.io.sources.files import Unused, image_stem

@@ -5,15 +5,13 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 from radiogenomics.core.cells import MONTHS
-from radiogenomics.core.regions import MAPS
+from radiogenomics.core.sequences import KINDS, MAPS
 
 MASK = "mask"
 
 # Each meaning, and the tokens that carry it.
 _TOKENS = {
-    "T1": "t1 mprage mpr spgr fspgr bravo",
-    "T2": "t2",
-    "FLAIR": "flair flr fl tirm darkfluid",
+    **{name: kind.tokens for name, kind in KINDS.items()},
     "post": "post c ce gd gad gado gadolinium gadolinio km mdc con contrast contraste enhanced postcon "
     "postcontrast postgad postgd dotarem gadovist gadavist magnevist multihance omniscan prohance",
     "pre": "pre precon precontrast pregad unenhanced native nativ wo without non noncontrast nocontrast",
@@ -27,15 +25,6 @@ _TOKENS = {
     "probseg loc localizer localiser scout survey calibration spine cspine screensave screenshot dce",
     "DWI": "dwi dti diff diffusion",
     "DSC": "dsc perf perfusion pwi",
-    "FA": "fa",
-    "MD": "md",
-    "ADC": "adc",
-    "TR": "tr",
-    "AD": "ad l1",
-    "RD": "rd",
-    "rCBV": "rcbv cbv",
-    "PH": "ph",
-    "PSR": "psr",
     "better": "manual corrected manuallycorrected final",
     "worse": "bias unstripped automated auto approx old copy backup",
     "plain": "ax axial tra sag sagittal cor coronal 2d 3d se tse fse fs iso weighted mr mri img image "

@@ -7,8 +7,9 @@ import numpy as np
 
 from radiogenomics.core.aligned import AlignedCase
 from radiogenomics.core.image import Image, LabelMap
-from radiogenomics.core.regions import ATLAS_REGIONS, ED, ET, MAPS, NET, SEQUENCES
-from radiogenomics.features.surgical.areas import Area
+from radiogenomics.core.regions import ATLAS_REGIONS, ED, ET, NET
+from radiogenomics.core.sequences import MAPS, SEQUENCES
+from radiogenomics.features.surgical.survey import Area
 from radiogenomics.report.patient.names import area_title, lobe_title
 from radiogenomics.report.qc_picture import LABEL_COLOURS, REGION_COLOURS, VENTRICLE_COLOUR
 

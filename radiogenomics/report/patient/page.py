@@ -27,7 +27,7 @@ class _View:
     centre: tuple[int, ...]
 
 
-def patient_page(result: CaseResult, case: AlignedCase, survey: Survey, *, synthetic: bool) -> str:
+def patient_page(result: CaseResult, case: AlignedCase, survey: Survey) -> str:
     first_region = next(iter(survey.foci))
     packaged = [area for area in survey.areas if area.name in AREAS]
     own = [area for area in survey.areas if area.name not in AREAS]
@@ -52,22 +52,21 @@ def patient_page(result: CaseResult, case: AlignedCase, survey: Survey, *, synth
         "nearest": nearest,
         "own_count": len(own),
     }
-    return _render(result, view, measures, synthetic)
+    return _render(result, view, measures)
 
 
-def failed_page(result: CaseResult, images: dict[str, Image], brain: LabelMap, *, synthetic: bool) -> str:
+def failed_page(result: CaseResult, images: dict[str, Image], brain: LabelMap) -> str:
     """The scans alone, for seeing what went wrong."""
     centre = tuple(size // 2 for size in brain.data.shape)
-    return _render(result, _View(layers.grey_volumes(images, brain), brain, [], [], centre), None, synthetic)
+    return _render(result, _View(layers.grey_volumes(images, brain), brain, [], [], centre), None)
 
 
-def _render(result: CaseResult, view: _View, measures: dict[str, Any] | None, synthetic: bool) -> str:
+def _render(result: CaseResult, view: _View, measures: dict[str, Any] | None) -> str:
     data = json.dumps(viewer_data(view.greys, view.brain, view.overlays, view.centre))
     return str(
         render(
             "patient/page.html",
             title=result.case_id,
-            synthetic=synthetic,
             result=result,
             view=view,
             overview=stills.overview(view.greys, view.outlined, view.centre),

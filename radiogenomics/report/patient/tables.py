@@ -5,9 +5,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from radiogenomics.core.regions import ATLAS_REGIONS
-from radiogenomics.features.surgical.areas import Area
-from radiogenomics.features.surgical.foci import Foci
-from radiogenomics.features.surgical.survey import Survey
+from radiogenomics.features.surgical.diameters import Foci
+from radiogenomics.features.surgical.survey import Area, Survey
 from radiogenomics.report.patient.names import SIDES, area_title, lobe_title
 
 Row = tuple[str, list[str]]

@@ -9,8 +9,8 @@ import numpy as np
 from PIL import Image as Picture
 
 from radiogenomics.core.image import Grid, LabelMap
-from radiogenomics.io.assets import ASSETS
-from radiogenomics.io.images import encode_nifti
+from radiogenomics.io.files import ASSETS
+from radiogenomics.io.images.volumes import encode_nifti
 from radiogenomics.report.patient.layers import Overlay
 
 # With base64's third and the rest of the page, this stays under 5 MB.

@@ -10,18 +10,56 @@ import signal
 import sys
 import tempfile
 import time
-from concurrent.futures import Future
+import traceback
+from collections.abc import Callable, Generator, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
 from threading import Thread
 from typing import Any
 
 import psutil
-from loky import BrokenProcessPool, ProcessPoolExecutor
+from loky import (
+    BrokenProcessPool,
+    ProcessPoolExecutor,
+    cpu_count,  # it knows a container's quota and a SLURM job's cores
+)
 from loky.backend.context import LokyContext
 
-from radiogenomics.core.case import CaseResult
-from radiogenomics.study.execution.job import Job
+from radiogenomics.core.case import CaseResult, Quality
+from radiogenomics.core.errors import InputError
+from radiogenomics.io.files import is_disk_full
+from radiogenomics.io.results import layout
+from radiogenomics.study.stages.case import process_case
+from radiogenomics.study.stages.plan import Task
+
+
+@dataclass(frozen=True)
+class Job:
+    task: Task
+    log: Path  # in private/, like whatever the job leaves in the folder for temporary files beside it
+    work: Callable[[Task], CaseResult] = process_case
+
+    def failed(self, reason: str) -> CaseResult:
+        return CaseResult(self.task.case.case_id, Quality(), failure=reason)
+
+    def run(self) -> CaseResult:
+        """Whatever goes wrong fails this case alone, except a full disk."""
+        try:
+            return self.work(self.task)
+        except InputError as error:
+            return self.failed(str(error))
+        except MemoryError:
+            return self.failed("it ran out of memory; try fewer --jobs")
+        except Exception as error:
+            if is_disk_full(error):
+                raise
+            traceback.print_exc()  # its message may hold a source path, so it goes to the private log
+            return self.failed(
+                f"an unexpected {type(error).__name__}; please report it with {layout.LOG_FILE}"
+            )
+
 
 GB = 2**30
 WATCH_SECONDS = 0.25
@@ -145,3 +183,30 @@ def _send_output_to(path: Path) -> None:
         os.dup2(log.fileno(), 1)
         os.dup2(log.fileno(), 2)
     faulthandler.enable(2)
+
+
+MEMORY_PER_WORKER = 2 * GB
+
+
+def run_locally(jobs: Sequence[Job], processes: int | None) -> Generator[CaseResult, None, None]:
+    """Yield the results as they finish. Closing the generator ends the workers."""
+    affordable = max(1, min(cpu_count(), round(psutil.virtual_memory().total / MEMORY_PER_WORKER)))
+    workers = [Worker() for _ in range(min(processes or affordable, len(jobs)))]
+    try:
+        yield from run_on(workers, jobs)
+    finally:
+        for worker in workers:
+            worker.close()
+
+
+def run_on(workers: Sequence[Worker], jobs: Sequence[Job]) -> Generator[CaseResult, None, None]:
+    """Yield the results as they finish. There must be no more workers than jobs."""
+    waiting, busy = list(reversed(jobs)), list(workers)
+    for worker in busy:
+        worker.start(waiting.pop())
+    while busy:
+        wait([worker.future for worker in busy], WATCH_SECONDS, FIRST_COMPLETED)
+        for worker in list(busy):
+            if result := worker.result():
+                worker.start(waiting.pop()) if waiting else busy.remove(worker)
+                yield result

@@ -2,22 +2,16 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
+from radiogenomics.cohort.linking import Join, join_labels
+from radiogenomics.cohort.matching import is_normal_tissue
+from radiogenomics.cohort.source import Labelling
 from radiogenomics.core.errors import InputError
 from radiogenomics.core.ids import some
-from radiogenomics.core.settings import Settings
 from radiogenomics.expression.matrix import Expression
-from radiogenomics.io.config import Config, resolve_settings
 from radiogenomics.io.expression.lists import read_classes
-from radiogenomics.io.labels import Join, join_labels
-from radiogenomics.io.matching import is_normal_tissue
-
-
-def command_settings(config: Config, jobs: int | None, seed: int | None, **options: Any) -> Settings:
-    return resolve_settings(config, seed=seed, expression=options, execution={"jobs": jobs})
 
 
 def without_normal_tissue(cohort: Expression) -> Expression:
@@ -31,20 +25,13 @@ def without_normal_tissue(cohort: Expression) -> Expression:
     return replace(cohort, log=cohort.log.drop(normal), notes=[*cohort.notes, note])
 
 
-def label_samples(
-    cohort: Expression,
-    labels: Path | str | None,
-    target: str | None,
-    *,
-    id_column: str | None = None,
-    patient_column: str | None = None,
-    ids: Path | str | None = None,
-) -> Join:
+def label_samples(cohort: Expression, labelling: Labelling) -> Join:
     """Join the samples to a table, a CLS file or, failing both, the matrix's own label row."""
-    samples = list(cohort.log.index)
+    samples, labels = list(cohort.log.index), labelling.files.get("labels")
+    target, id_column = labelling.target, labelling.id_column
     table: Path | str | pd.DataFrame
-    if labels and Path(labels).suffix.lower() == ".cls":
-        table, target = read_classes(Path(labels), samples), "class"
+    if labels and labels.suffix.lower() == ".cls":
+        table, target = read_classes(labels, samples), "class"
     elif not target:
         raise InputError("Name the column of classes with --target COLUMN.")
     elif labels:
@@ -54,4 +41,11 @@ def label_samples(
         table.attrs["path"] = cohort.source
     else:
         raise InputError(f"{cohort.source} holds no labels. Give them with --labels TABLE.")
-    return join_labels(samples, table, target, id_column=id_column, patient_column=patient_column, links=ids)
+    return join_labels(
+        samples,
+        table,
+        target,
+        id_column=id_column,
+        patient_column=labelling.patient_column,
+        links=labelling.ids,
+    )

@@ -3,32 +3,29 @@
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Unpack
 
 import numpy as np
 import pandas as pd
 from joblib import cpu_count
 
+from radiogenomics.cohort.source import Labelling
 from radiogenomics.core.errors import InputError
 from radiogenomics.core.ids import class_key, some
 from radiogenomics.core.progress import SILENT, Reporter
 from radiogenomics.core.settings import Settings
-from radiogenomics.expression.clustering.consensus import (
-    STABLE_AMBIGUITY,
-    Consensus,
-    Runs,
-    suggest_k,
-    summarise,
-)
-from radiogenomics.expression.clustering.inputs import genes_by_pca, genes_by_variance, non_negative
+from radiogenomics.expression.clustering import consensus
+from radiogenomics.expression.clustering.consensus import Consensus, Runs
 from radiogenomics.expression.matrix import usable_genes
 from radiogenomics.io import limits
-from radiogenomics.io.atomic import write_json
-from radiogenomics.io.config import Config
+from radiogenomics.io.config import settings_from
 from radiogenomics.io.expression.matrix import input_checksums, read_expression, write_matrix
+from radiogenomics.io.files import write_json
 from radiogenomics.io.results import layout
-from radiogenomics.io.tables import write_table
+from radiogenomics.io.tables.ours import write_table
+from radiogenomics.options import DiscoverOptions, command, input_files
 from radiogenomics.report.expression.clusters import cluster_sections
-from radiogenomics.study.expression.common import command_settings, label_samples, without_normal_tissue
+from radiogenomics.study.expression.common import label_samples, without_normal_tissue
 from radiogenomics.study.folder.owner import ResultFolder, open_folder
 
 MAX_SAMPLES = 5000
@@ -43,70 +40,63 @@ class Discovery:
     consensus: dict[int, Consensus]
 
 
-def discover_subtypes(
-    matrix: Path | str,
-    out: Path | str,
-    *,
-    method: str | None = None,
-    k: str | int | None = None,
-    runs: int | None = None,
-    select: str | None = None,
-    top_genes: int | None = None,
-    within: str | None = None,
-    labels: Path | str | None = None,
-    target: str | None = None,
-    id_column: str | None = None,
-    ids: Path | str | None = None,
-    probes: Path | str | None = None,
-    scale: str | None = None,
-    genes_in: str | None = None,
-    config: Config = None,
-    jobs: int | None = None,
-    seed: int | None = None,
-    reporter: Reporter = SILENT,
-) -> Discovery:
-    """Cluster the samples for each `k`, and write clusters.csv and how stable they are to `out`.
+@command
+def discover_subtypes(matrix: Path | str, out: Path | str, **options: Unpack[DiscoverOptions]) -> Discovery:
+    """The samples' consensus clusters for each `k`. It writes clusters.csv, and how stable they are.
 
     With `within`, only that class of `labels` is clustered, as in Li 2009's nested subtypes.
+
+    Parameters
+    ----------
+    matrix : path
+        A table, GCT file, GEO series matrix or folder of GDC counts.
+    out : path
+        The folder for the results.
+    **options
+        Those of the command.
+
+    Returns
+    -------
+    Discovery
+        With the `.clusters`, their `.stability`, the `.suggested_k` and each k's `.consensus`.
+
+    Examples
+    --------
+    >>> list(rg.discover_subtypes("matrix.tsv", "clusters", method="kmeans", k="2-3").clusters)
+    ['sample_id', 'k2', 'k3']
     """
-    options = {"discover_method": method, "k": None if k is None else str(k), "runs": runs, "select": select}
-    options |= {"top_genes": top_genes, "scale": scale, "genes_in": genes_in}
-    settings, out = command_settings(config, jobs, seed, **options), Path(out)
-    ks = _parse_ks(settings.expression.k)
-    inputs = {"expression": matrix, "labels": labels, "ids": ids, "probes": probes}
-    with open_folder(out, "expression discover", ["discover"], inputs.values(), config, reporter) as folder:
+    settings, inputs = settings_from(options, DiscoverOptions), input_files(options, expression=matrix)
+    ks, labelling = _parse_ks(settings.expression.k), Labelling.of(options)
+    with open_folder(out, "expression discover", ["discover"], inputs.values(), options) as folder:
         folder.claim(f"consensus_k{k}.csv" for k in ks)
-        cohort = without_normal_tissue(read_expression(matrix, settings.expression, probes))
+        cohort = without_normal_tissue(read_expression(matrix, settings.expression, options.get("probes")))
         values, notes = cohort.log, list(cohort.notes)
-        if within:
-            classes = label_samples(cohort, labels, target, id_column=id_column, ids=ids).labels
+        if within := options.get("within"):
+            classes = label_samples(cohort, labelling).labels
             values = values.loc[classes.index[classes.map(class_key) == class_key(within)]]
             if values.empty:
                 raise InputError(
                     f"No sample is of the class {within!r}. There are: {some(sorted(set(classes)))}."
                 )
-        elif labels or target:
+        elif labelling.labels or labelling.target:
             raise InputError("Clustering uses no labels. To cluster one class alone, add --within CLASS.")
         limits.enforce(matrix, len(values), MAX_SAMPLES, "samples to cluster")
         values = _choose_genes(usable_genes(values), settings, ks[-1], cohort.source)
         notes.append(f"{values.shape[1]:,} genes were chosen by {settings.expression.select}.")
-        reporter.say_all(notes)
+        folder.reporter.say_all(notes)
 
-        results = cluster(values.to_numpy(), ks, settings, cohort.scale == "intensity", reporter)
-        best, stability = suggest_k(results), _stability(results)
+        results = cluster(values.to_numpy(), ks, settings, cohort.scale == "intensity", folder.reporter)
+        best, stability = consensus.suggest_k(results), _stability(results)
         verdict = f"Suggested k: {best.k}."
-        if best.ambiguity > STABLE_AMBIGUITY:
+        if best.ambiguity > consensus.STABLE_AMBIGUITY:
             verdict += f" Even there {best.ambiguity:.0%} of pairs are ambiguous: the clusters are not sharp."
-        reporter.say(verdict)
+        folder.reporter.say(verdict)
         clusters = _write(folder, results, values)
         write_table(folder.staged("stability.csv"), stability)
-        write_json(
-            folder.staged(layout.METRICS_FILE),
-            {"n": len(values), "suggested_k": best.k, "by_k": stability.to_dict("records")},
-        )
+        metrics = {"n": len(values), "suggested_k": best.k, "by_k": stability.to_dict("records")}
+        write_json(folder.staged(layout.METRICS_FILE), metrics)
         sections = cluster_sections(results, best, values, stability, [verdict, *notes])
         folder.finish("discover", settings, "Expression clusters", sections, inputs=input_checksums(inputs))
-        folder.show_report()
         return Discovery(clusters, stability, best.k, {result.k: result for result in results})
 
 
@@ -115,12 +105,12 @@ def cluster(
 ) -> list[Consensus]:
     """The consensus for each k. The kernels release the interpreter, so threads are enough."""
     method = settings.expression.discover_method
-    runs = Runs(non_negative(logs, were_intensities) if method == "nmf" else logs, method, ks)
+    runs = Runs(consensus.non_negative(logs, were_intensities) if method == "nmf" else logs, method, ks)
     count = settings.expression.runs or (30 if method == "nmf" else 300)
     pool = ThreadPoolExecutor(settings.execution.jobs or cpu_count())
     try:
         results = pool.map(runs, np.random.SeedSequence(settings.seed).spawn(count))
-        return summarise(reporter.track(results, "Clustering", count), ks, logs)
+        return consensus.summarise(reporter.track(results, "Clustering", count), ks, logs)
     finally:
         pool.shutdown(cancel_futures=True)
 
@@ -141,9 +131,11 @@ def _choose_genes(values: pd.DataFrame, settings: Settings, largest_k: int, sour
         )
     options = settings.expression
     if options.select == "pca":
-        return values[genes_by_pca(values)]
+        return values[consensus.genes_by_pca(values)]
     return values[
-        genes_by_variance(values, options.top_genes or (5000 if options.discover_method == "nmf" else 1000))
+        consensus.genes_by_variance(
+            values, options.top_genes or (5000 if options.discover_method == "nmf" else 1000)
+        )
     ]
 
 

@@ -3,29 +3,31 @@
 from dataclasses import dataclass, replace
 from itertools import compress
 from pathlib import Path
+from typing import Unpack
 
 import numpy as np
 import pandas as pd
 
+from radiogenomics.cohort.comparisons import plan_comparisons
+from radiogenomics.cohort.linking import Join
+from radiogenomics.cohort.source import Labelling
 from radiogenomics.core.errors import InputError
-from radiogenomics.core.progress import SILENT, Reporter
+from radiogenomics.core.progress import Reporter
 from radiogenomics.core.settings import Settings
-from radiogenomics.expression.gene_sets import match_sets
+from radiogenomics.expression.gene_sets import match_sets, ssgsea
 from radiogenomics.expression.matrix import Expression, fill_gaps
 from radiogenomics.expression.scale import to_intensities
-from radiogenomics.expression.ssgsea import ssgsea
-from radiogenomics.io.checksums import fingerprint
-from radiogenomics.io.config import Config
+from radiogenomics.io.config import settings_from
 from radiogenomics.io.expression.lists import read_gene_sets
 from radiogenomics.io.expression.matrix import gene_names, input_checksums, read_expression, write_matrix
-from radiogenomics.io.labels import Join
-from radiogenomics.io.tables import write_table
+from radiogenomics.io.files import fingerprint
+from radiogenomics.io.tables.ours import write_table
+from radiogenomics.options import EnrichOptions, command, input_files
 from radiogenomics.report.blocks import section
 from radiogenomics.report.expression.differences import gsea_section, ssgsea_section
 from radiogenomics.report.page import Section
 from radiogenomics.stats.gsea import gsea
-from radiogenomics.study.expression.common import command_settings, label_samples
-from radiogenomics.study.expression.comparisons import plan_comparisons
+from radiogenomics.study.expression.common import label_samples
 from radiogenomics.study.folder.owner import open_folder
 
 SET_SIZES = (15, 500)
@@ -38,46 +40,43 @@ class Enrichment:
     path: Path
 
 
-def enrich_expression(
-    matrix: Path | str,
-    out: Path | str,
-    *,
-    gene_sets: Path | str,
-    method: str | None = None,
-    target: str | None = None,
-    labels: Path | str | None = None,
-    classes: str | None = None,
-    permutations: int | None = None,
-    min_size: int | None = None,
-    max_size: int | None = None,
-    id_column: str | None = None,
-    patient_column: str | None = None,
-    ids: Path | str | None = None,
-    probes: Path | str | None = None,
-    scale: str | None = None,
-    genes_in: str | None = None,
-    config: Config = None,
-    jobs: int | None = None,
-    seed: int | None = None,
-    reporter: Reporter = SILENT,
-) -> Enrichment:
-    """Run GSEA between classes and write gsea.csv, or ssGSEA on each sample and write ssgsea.csv."""
-    options = {"enrich_method": method, "permutations": permutations, "scale": scale, "genes_in": genes_in}
-    options |= {"min_set_size": min_size, "max_set_size": max_size}
-    settings, out = command_settings(config, jobs, seed, **options), Path(out)
-    method = settings.expression.enrich_method or ("gsea" if labels or target else "ssgsea")
-    inputs = {"expression": matrix, "gene_sets": gene_sets, "labels": labels, "ids": ids, "probes": probes}
-    path = out / f"{method}.csv"
-    with open_folder(out, "expression enrich", [method], inputs.values(), config, reporter) as folder:
-        members, cohort = read_gene_sets(gene_sets), read_expression(matrix, settings.expression, probes)
+@command
+def enrich_expression(matrix: Path | str, out: Path | str, **options: Unpack[EnrichOptions]) -> Enrichment:
+    """Gene set scores: GSEA between classes, written to gsea.csv, or ssGSEA of each sample, to ssgsea.csv.
+
+    Parameters
+    ----------
+    matrix : path
+        A table, GCT file, GEO series matrix or folder of GDC counts.
+    out : path
+        The folder for the results.
+    **options
+        Those of the command.
+
+    Returns
+    -------
+    Enrichment
+        With the `.table` and its `.path`.
+
+    Examples
+    --------
+    >>> rg.enrich_expression("matrix.tsv", "sets", gene_sets="sets.gmt").path.name
+    'ssgsea.csv'
+    """
+    settings, inputs = settings_from(options, EnrichOptions), input_files(options, expression=matrix)
+    labelling, gene_sets = Labelling.of(options), options["gene_sets"]
+    labelled = labelling.labels or labelling.target
+    method = settings.expression.enrich_method or ("gsea" if labelled else "ssgsea")
+    path = Path(out, f"{method}.csv")
+    with open_folder(out, "expression enrich", [method], inputs.values(), options) as folder:
+        members = read_gene_sets(gene_sets)
+        cohort = read_expression(matrix, settings.expression, options.get("probes"))
         measured = cohort.log.notna().mean() >= 0.5
         cohort = replace(
             cohort, log=cohort.log.loc[:, measured], symbols=list(compress(cohort.symbols, measured))
         )
-        sizes = (
-            settings.expression.min_set_size or SET_SIZES[0],
-            settings.expression.max_set_size or SET_SIZES[1],
-        )
+        smallest, largest = settings.expression.min_set_size, settings.expression.max_set_size
+        sizes = smallest or SET_SIZES[0], largest or SET_SIZES[1]
         sets = match_sets(members, cohort, gene_names(), *sizes)
         fitting = f"{sizes[0]} to {sizes[1]} genes in {cohort.source}"
         found = f"{len(sets)} of the {len(members)} gene sets have {fitting}."
@@ -86,15 +85,15 @@ def enrich_expression(
                 f"{gene_sets}: {found} Check the species, or give --probes, --min-size or --max-size."
             )
         notes, join = [*cohort.notes, found], None
-        if method == "gsea" or labels or target:
-            join = label_samples(
-                cohort, labels, target, id_column=id_column, patient_column=patient_column, ids=ids
-            )
+        if method == "gsea" or labelled:
+            join = label_samples(cohort, labelling)
             notes.append(join.summary)
-        reporter.say_all(notes)
+        folder.reporter.say_all(notes)
 
         if join and method == "gsea":
-            table, ranking, sections = _between_classes(cohort, sets, join, classes, settings, reporter)
+            table, ranking, sections = _between_classes(
+                cohort, sets, join, options.get("classes"), settings, folder.reporter
+            )
             write_table(folder.staged(path.name), table)
             write_table(folder.staged("ranking.csv"), ranking)
         else:
@@ -109,7 +108,6 @@ def enrich_expression(
         folder.finish(
             method, settings, "Gene set enrichment", sections, made_from=made_from, inputs=checksums
         )
-        folder.show_report()
         return Enrichment(table, path)
 
 

@@ -2,31 +2,31 @@
 
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 import pandas as pd
 
+from radiogenomics.cohort.source import Labelling
 from radiogenomics.core.errors import InputError
 from radiogenomics.core.ids import class_key, some
-from radiogenomics.core.progress import SILENT, Reporter
-from radiogenomics.core.settings.expression import ExpressionSettings
-from radiogenomics.expression.fitting import Trainer, with_accuracy
-from radiogenomics.expression.gene_sets import match_sets
+from radiogenomics.core.settings import ExpressionSettings
+from radiogenomics.expression.fitting import Trainer, score_calls, with_accuracy
+from radiogenomics.expression.gene_sets import match_sets, ssgsea
 from radiogenomics.expression.matrix import Expression
 from radiogenomics.expression.rules.lad import LadRule
-from radiogenomics.expression.scoring import score_calls
 from radiogenomics.expression.signature import GeneSetFeatures, Signature
-from radiogenomics.expression.ssgsea import ssgsea
-from radiogenomics.io.atomic import write_json
-from radiogenomics.io.config import Config
+from radiogenomics.io.config import settings_from
 from radiogenomics.io.expression.lists import read_gene_list, read_gene_sets, split_gene_list
 from radiogenomics.io.expression.matrix import gene_names, input_checksums, read_expression
 from radiogenomics.io.expression.signature import write_signature
+from radiogenomics.io.files import write_json
 from radiogenomics.io.results import layout
-from radiogenomics.io.tables import read_table, to_numbers, write_table
-from radiogenomics.report.expression.fit import fit_sections
-from radiogenomics.study.expression.common import command_settings, label_samples
+from radiogenomics.io.tables.frames import read_table, to_numbers
+from radiogenomics.io.tables.ours import write_table
+from radiogenomics.options import FitOptions, command, input_files
+from radiogenomics.report.expression.signatures import fit_sections
+from radiogenomics.study.expression.common import label_samples
 from radiogenomics.study.folder.owner import ResultFolder, open_folder
 
 MM2S_SET_SIZES = (20, 100)
@@ -41,65 +41,55 @@ class FittedSignature:
     metrics: dict[str, Any]
 
 
-def fit_signature(
-    matrix: Path | str,
-    out: Path | str,
-    *,
-    target: str | None = None,
-    labels: Path | str | None = None,
-    method: str | None = None,
-    subtarget: str | None = None,
-    genes: Path | str | None = None,
-    genes_per_class: int | None = None,
-    threshold: float | None = None,
-    gene_sets: Path | str | None = None,
-    set_pvalues: Path | str | None = None,
-    folds: int | None = None,
-    id_column: str | None = None,
-    patient_column: str | None = None,
-    ids: Path | str | None = None,
-    probes: Path | str | None = None,
-    scale: str | None = None,
-    genes_in: str | None = None,
-    config: Config = None,
-    jobs: int | None = None,
-    seed: int | None = None,
-    reporter: Reporter = SILENT,
-) -> FittedSignature:
-    """Learn to call `target`, and write signature.zip with its cross-validated accuracy to `out`.
+@command
+def fit_signature(matrix: Path | str, out: Path | str, **options: Unpack[FitOptions]) -> FittedSignature:
+    """A signature that calls `target`, with its cross-validated accuracy. It writes signature.zip.
 
-    Without `labels` the target is a label row of the matrix. `subtarget` adds a second level within each
-    class. For `rank-knn` the matrix may hold ranks or scores of the `gene_sets` instead of genes.
+    Without `labels` the target is a label row of the matrix. For `rank-knn` the matrix may hold ranks or
+    scores of the `gene_sets` instead of genes.
+
+    Parameters
+    ----------
+    matrix : path
+        A table, GCT file, GEO series matrix or folder of GDC counts.
+    out : path
+        The folder for the results.
+    **options
+        Those of the command.
+
+    Returns
+    -------
+    FittedSignature
+        With its `.path`, the `.signature`, the out-of-fold `.predictions` and their `.metrics`.
+
+    Examples
+    --------
+    >>> rg.fit_signature("matrix.tsv", "signature", labels="labels.csv", target="subtype").path.name
+    'signature.zip'
     """
-    options = {"fit_method": method, "genes_per_class": genes_per_class, "pam_threshold": threshold}
-    options |= {"folds": folds, "scale": scale, "genes_in": genes_in}
-    settings, out = command_settings(config, jobs, seed, **options), Path(out)
+    settings, labelling = settings_from(options, FitOptions), Labelling.of(options)
+    genes, gene_sets, set_pvalues = options.get("genes"), options.get("gene_sets"), options.get("set_pvalues")
     if (gene_sets or set_pvalues) and settings.expression.fit_method != "rank-knn":
         raise InputError("--gene-sets and --set-pvalues belong to --method rank-knn.")
-    inputs = {"expression": matrix, "labels": labels, "ids": ids, "probes": probes, "gene_sets": gene_sets}
-    inputs |= {"set_pvalues": set_pvalues, "genes": genes and split_gene_list(genes)[0]}
-    with open_folder(out, "expression fit", ["fit"], inputs.values(), config, reporter) as folder:
-        cohort = read_expression(matrix, settings.expression, probes)
-        keys: dict[str, Any] = {"id_column": id_column, "patient_column": patient_column, "ids": ids}
-        join = label_samples(cohort, labels, target, **keys)
+    inputs = input_files(options, expression=matrix, genes=genes and split_gene_list(genes)[0])
+    with open_folder(out, "expression fit", ["fit"], inputs.values(), options) as folder:
+        cohort = read_expression(matrix, settings.expression, options.get("probes"))
+        join = label_samples(cohort, labelling)
         samples = pd.DataFrame({"label": join.labels, "patient": join.patients[join.labels.index]})
-        if subtarget:
-            samples["sublabel"] = _sublabels(
-                label_samples(cohort, labels, subtarget, **keys).labels, join.labels
-            )
+        if subtarget := options.get("subtarget"):
+            sublabels = label_samples(cohort, replace(labelling, target=subtarget)).labels
+            samples["sublabel"] = _sublabels(sublabels, join.labels)
         values, sets, notes = _features(cohort, genes, gene_sets, settings.expression)
         notes, values = [*notes, join.summary], values.loc[samples.index]
-        reporter.say_all(notes)
+        folder.reporter.say_all(notes)
 
         p_values = _read_p_values(Path(set_pvalues), samples["label"]) if set_pvalues else None
         trainer = Trainer(settings, select_genes=not (genes or gene_sets), p_values=p_values)
         count = len(np.unique(trainer.folds(samples)))
-        calls = pd.concat(reporter.track(trainer.cross_validate(values, samples), "Folds", count)).loc[
-            samples.index
-        ]
-        signature = with_accuracy(
-            trainer.fit(values, samples, f"the {join.labels.name} signature"), calls, samples
-        )
+        folds = folder.reporter.track(trainer.cross_validate(values, samples), "Folds", count)
+        calls = pd.concat(folds).loc[samples.index]
+        signature = trainer.fit(values, samples, f"the {join.labels.name} signature")
+        signature = with_accuracy(signature, calls, samples)
         description = f"Fitted by {settings.expression.fit_method} on {len(samples)} samples."
         on_ratios = cohort.scale == "ratio" and not (
             sets and cohort.log.columns.isin(list(sets.members)).any()
@@ -116,14 +106,13 @@ def fit_signature(
             summary.append(
                 "This method keeps the training samples' values, without their ids, in signature.zip."
             )
-        reporter.say_all(summary)
+        folder.reporter.say_all(summary)
 
         _write(folder, signature, predictions, metrics)
         join.save(folder.staged(layout.JOIN_FILE))
         sections = fit_sections(signature, values, predictions, [*summary, *notes])
         folder.finish("fit", settings, "Expression signature", sections, inputs=input_checksums(inputs))
-        folder.show_report()
-        return FittedSignature(out / "signature.zip", signature, predictions, metrics)
+        return FittedSignature(folder.given / "signature.zip", signature, predictions, metrics)
 
 
 def _sublabels(sublabels: pd.Series, labels: pd.Series) -> pd.Series:

@@ -3,18 +3,18 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Unpack
 
 import pandas as pd
 
 from radiogenomics.core.errors import InputError
-from radiogenomics.core.progress import SILENT, Reporter
 from radiogenomics.expression.centring import FEWEST_SAMPLES
 from radiogenomics.expression.harmonize import harmonize
-from radiogenomics.io.config import Config
+from radiogenomics.io.config import settings_from
 from radiogenomics.io.expression.matrix import input_checksums, read_expression, write_matrix
-from radiogenomics.io.tables import write_table
-from radiogenomics.report.expression.platforms import platform_sections
-from radiogenomics.study.expression.common import command_settings
+from radiogenomics.io.tables.ours import write_table
+from radiogenomics.options import HarmonizeOptions, command, input_files
+from radiogenomics.report.expression.clusters import platform_sections
 from radiogenomics.study.folder.owner import open_folder
 
 
@@ -26,31 +26,38 @@ class Harmonized:
     path: Path
 
 
+@command
 def harmonize_expression(
-    matrices: Path | str | Sequence[Path | str],
-    out: Path | str,
-    *,
-    method: str | None = None,
-    probes: Path | str | None = None,
-    scale: str | None = None,
-    genes_in: str | None = None,
-    config: Config = None,
-    jobs: int | None = None,
-    seed: int | None = None,
-    reporter: Reporter = SILENT,
+    matrices: Path | str | Sequence[Path | str], out: Path | str, **options: Unpack[HarmonizeOptions]
 ) -> Harmonized:
-    """Put the matrices on one scale, and write harmonized.csv and samples.csv to `out`.
+    """Several platforms' matrices as one. It writes harmonized.csv and samples.csv.
 
     Every method takes a difference between cohorts to be the platforms', so they need a like mix of classes.
+
+    Parameters
+    ----------
+    matrices : list of paths
+        One matrix for each platform.
+    out : path
+        The folder for the results.
+    **options
+        Those of the command.
+
+    Returns
+    -------
+    Harmonized
+        With the `.values`, the table of `.samples`, and the matrix's `.path`.
+
+    Examples
+    --------
+    >>> len(rg.harmonize_expression(["matrix.tsv", "other_cohort.tsv"], "joined").samples)
+    96
     """
-    options = {"harmonize": method, "scale": scale, "genes_in": genes_in}
-    settings, out = command_settings(config, jobs, seed, **options), Path(out)
+    settings = settings_from(options, HarmonizeOptions)
     paths = [matrices] if isinstance(matrices, str | Path) else list(matrices)
-    inputs = {f"expression_{number}": path for number, path in enumerate(paths, 1)}
-    with open_folder(
-        out, "expression harmonize", ["harmonize"], [*paths, probes], config, reporter
-    ) as folder:
-        cohorts = [read_expression(path, settings.expression, probes) for path in paths]
+    inputs = input_files(options, **{f"expression_{number}": path for number, path in enumerate(paths, 1)})
+    with open_folder(out, "expression harmonize", ["harmonize"], inputs.values(), options) as folder:
+        cohorts = [read_expression(path, settings.expression, options.get("probes")) for path in paths]
         for path, cohort in zip(paths, cohorts, strict=True):
             if len(cohort.log) < FEWEST_SAMPLES and not settings.expression.assume_mixed:
                 raise InputError(
@@ -70,18 +77,11 @@ def harmonize_expression(
         values = after.set_axis(ids.tolist()).T.rename_axis("gene")
         notes = [note for cohort in cohorts for note in cohort.notes]
         notes.append(f"{len(samples)} samples were joined by {method} on {len(values):,} shared genes.")
-        reporter.say_all(notes)
+        folder.reporter.say_all(notes)
         write_matrix(folder.staged("harmonized.csv"), values, digits=8)
         write_table(folder.staged("samples.csv"), samples)
         sections = platform_sections(
             pd.concat([cohort[after.columns] for cohort in before]), after, platforms, notes
         )
-        folder.finish(
-            "harmonize",
-            settings,
-            "Harmonized expression",
-            sections,
-            inputs=input_checksums(inputs | {"probes": probes}),
-        )
-        folder.show_report()
-        return Harmonized(values, samples, out / "harmonized.csv")
+        folder.finish("harmonize", settings, "Harmonized matrix", sections, inputs=input_checksums(inputs))
+        return Harmonized(values, samples, folder.given / "harmonized.csv")

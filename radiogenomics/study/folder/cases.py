@@ -6,14 +6,14 @@ from pathlib import Path
 
 from radiogenomics.core.case import CaseResult
 from radiogenomics.core.errors import InputError
-from radiogenomics.core.regions import SEQUENCES
+from radiogenomics.core.sequences import SEQUENCES
 from radiogenomics.core.settings import Settings
-from radiogenomics.io.atomic import write_text
-from radiogenomics.io.discovery import Found
+from radiogenomics.io.files import write_text
 from radiogenomics.io.results import layout
 from radiogenomics.io.results.corrections import CORRECTION_NAME, is_same, keep_corrections
 from radiogenomics.io.results.first_release import recognise_case
-from radiogenomics.io.results.staging import Staging
+from radiogenomics.io.results.layout import Staging
+from radiogenomics.io.sources.discovery import Found
 from radiogenomics.report.patient.call import with_call
 from radiogenomics.study.folder.owner import ResultFolder
 

@@ -14,15 +14,15 @@ from pathlib import Path
 from typing import Any
 
 from radiogenomics.core.errors import InputError
-from radiogenomics.core.progress import Reporter
+from radiogenomics.core.progress import SILENT, Reporter
 from radiogenomics.core.settings import Settings
-from radiogenomics.io.atomic import write_bytes, write_text
-from radiogenomics.io.config import Config
+from radiogenomics.io.files import write_bytes, write_text
 from radiogenomics.io.results import layout
 from radiogenomics.io.results.corrections import is_same
 from radiogenomics.io.results.first_release import read_ledger, remove_leftovers
+from radiogenomics.io.results.layout import STAGING_FOLDERS, Staging
 from radiogenomics.io.results.run_file import dumped, own_settings, read_record, write_run_file
-from radiogenomics.io.results.staging import STAGING_FOLDERS, Staging
+from radiogenomics.options import Config
 from radiogenomics.report.page import Section
 from radiogenomics.study.folder.lock import Lock
 from radiogenomics.study.folder.shared_files import report, run_file_content
@@ -177,7 +177,6 @@ class ResultFolder:
         sections: Sequence[Section],
         *,
         made_from: Mapping[str, str] | None = None,
-        synthetic_page: bool = False,
         **record: Any,
     ) -> None:
         """Put a step's staged files in place of its earlier ones, with report.html and run.toml.
@@ -187,7 +186,7 @@ class ResultFolder:
         replaced = [step, *(("predict", layout.OUTDATED) if step == "train" else ())]
         held = self.steps
         facts: dict[str, Any] = {"command": self.command, "settings": own_settings(step, dumped(settings))}
-        facts |= {"record": record, "synthetic": synthetic_page or bool(record.get("synthetic"))}
+        facts["record"] = record
         others = [other for other in held if other not in replaced]
         steps = {one: facts if one == step else self.ledger.facts[one] for one in _in_order([step, *others])}
         write_run_file(self.staged(layout.RUN_FILE), settings, *run_file_content(steps))
@@ -202,9 +201,6 @@ class ResultFolder:
             self.remove(name for name in self.ledger.names(old) if name not in written)
         self.ledger.note(step, **facts, made_from=dict(made_from or {}))
         self.ledger.flush()
-
-    def show_report(self) -> None:
-        self.reporter.say(f"Report: {self.given / layout.REPORT_FILE}")
 
     def _refuse_long_names(self, names: list[str]) -> None:
         longest = max(names, key=len, default="")
@@ -223,18 +219,21 @@ def open_folder(
     command: str,
     steps: Sequence[str],
     inputs: Iterable[Path | str | None],
-    config: Config,
-    reporter: Reporter,
+    options: Mapping[str, Any],
 ) -> Iterator[ResultFolder]:
     """Lock the folder. Refuse it if these steps would overwrite an input, or anything that is not theirs."""
     lock, folder = Lock(Path(out).absolute()), None
     try:
-        folder = ResultFolder(Path(out), command, [Path(given) for given in inputs if given], reporter)
-        _check(folder, steps, config)
+        folder = ResultFolder(
+            Path(out), command, [Path(given) for given in inputs if given], options.get("reporter") or SILENT
+        )
+        _check(folder, steps, options.get("config"))
         if not (folder.path / layout.LEDGER_FILE).exists() and "extract" in folder.ledger.facts:
             remove_leftovers(folder.path)
         _clear_staging(folder)
         yield folder
+        if folder.changed and command != "extract":  # which ends with a line of its own
+            folder.reporter.say(f"Report: {folder.given / layout.REPORT_FILE}")
     finally:
         if folder:
             _clear_staging(folder)

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from radiogenomics.report.page import Section, read_page, render_page
+from radiogenomics.report.page import Section, marked_synthetic, read_page, render_page
 
 Steps = Mapping[str, Mapping[str, Any]]  # what the ledger knows of each step, the leading one first
 
@@ -36,4 +36,9 @@ def report(
         title = old_title if any(section.step == order[0] for section in kept) else title
         sections += kept
     sections.sort(key=lambda section: order.index(section.step) if section.step in order else len(order))
-    return render_page(title, sections, synthetic=any(known.get("synthetic") for known in steps.values()))
+    page = render_page(title, sections)
+    return (
+        marked_synthetic(page)
+        if any(known.get("record", {}).get("synthetic") for known in steps.values())
+        else page
+    )

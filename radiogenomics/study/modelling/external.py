@@ -2,29 +2,24 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
+from radiogenomics.cohort.linking import Join
+from radiogenomics.cohort.source import FeatureSource
 from radiogenomics.core.errors import InputError
 from radiogenomics.core.ids import some
 from radiogenomics.core.prediction import Prediction
-from radiogenomics.core.progress import SILENT
 from radiogenomics.core.settings import Settings
-from radiogenomics.io.labels import Join
 from radiogenomics.io.results.layout import TRAINED_ON_FILE
-from radiogenomics.io.tables import read_table
+from radiogenomics.io.tables.ours import read_ours
 from radiogenomics.model import verdict
-from radiogenomics.model.figures import Scored
+from radiogenomics.model.assessment import assess_calls
+from radiogenomics.model.learners import LEARNERS
+from radiogenomics.model.metrics import ExternalMetrics
+from radiogenomics.model.targets import Classes
 from radiogenomics.model.trained import TrainedModel
-from radiogenomics.stats.calibration import calibration_figures
-from radiogenomics.stats.performance import balanced_accuracy
-from radiogenomics.stats.permutation import shuffle_labels
-from radiogenomics.study.modelling.assessment import Workers, against_chance
-from radiogenomics.study.modelling.source import FeatureSource
-
-# The calls are fixed, so a shuffle costs nothing.
-PERMUTATIONS = 999
+from radiogenomics.model.validation import Scored
 
 
 def validate(
@@ -33,8 +28,8 @@ def validate(
     source: FeatureSource,
     join: Join,
     settings: Settings,
-    model_path: Path,
-) -> dict[str, Any]:
+    model_path: Path | None,
+) -> ExternalMetrics:
     classes = model.card.classes
     unfit = source.extraction.informed_by(join).left_out if source.extraction else {}
     labelled = [call for call in predictions if call.case_id in join.labels]
@@ -68,31 +63,23 @@ def validate(
     )[1]
     sites = join.sites[case_ids].to_numpy(str)
     scores = np.array([[list(call.scores.values()) for call in calls]])
-    scored = Scored(classes, labels, patients, scores, settings.seed)
-
-    def null_statistic(draw: int, within_site: bool) -> float:
-        rng = np.random.default_rng([settings.seed, within_site, draw])
-        shuffled = shuffle_labels(labels, patients, sites if within_site else None, rng)
-        return float(balanced_accuracy(shuffled, scores, scored.weights)[0])
-
-    metrics = against_chance(scored, sites, null_statistic, PERMUTATIONS, Workers(1, SILENT))
-    seen = _seen_in_training(model_path, case_ids, join)
+    target, card = Classes(labels, tuple(classes)), model.card
+    validation = assess_calls(Scored(target, patients, scores, settings.seed), sites)
+    seen = _seen_in_training(model_path, case_ids, join) if model_path else []
     warning = f"Not an external validation: {len(seen)} of these ids were in training ({some(seen, 3)})."
     probabilities, sets = model.calibration.probabilities(scores), model.calibration.sets(scores)
-    return metrics | {
-        "model_validated": model.card.validated,
-        "replicated": not seen and not verdict.why_not_validated(metrics | {"synthetic": source.synthetic}),
-        "verdict": [*([warning] if seen else []), *verdict.verdict(metrics), *notes],
-        "synthetic": model.card.synthetic or source.synthetic,
-        "target": model.card.target,
-        **scored.detail(own_thresholds=model.card.settings.get("model", {}).get("kind") == "svm"),
-        "calibration": calibration_figures(labels, probabilities, sets, scored.weights),
-        "notes": join.summary.splitlines(),
-    }
+    learner = LEARNERS.get(card.settings.get("model", {}).get("kind"))
+    return ExternalMetrics(
+        *(validation, card.validated, [*[warning] * bool(seen), *verdict.verdict(validation), *notes]),
+        *(card.target, card.synthetic or source.synthetic),
+        target.detail(patients, scores, probabilities, sets, bool(learner and learner.selects)),
+        join.summary.splitlines(),
+        replicated=not seen and not verdict.why_not_validated(validation, source.synthetic),
+    )
 
 
 def _seen_in_training(model_path: Path, case_ids: list[str], join: Join) -> list[str]:
     """Known only while the model lies beside the private folder that train wrote."""
     path = model_path.parent / TRAINED_ON_FILE
-    names = set(read_table(path).to_numpy().ravel()) if path.is_file() else set()
+    names = {name for row in read_ours(path) for name in row.values()} if path.is_file() else set()
     return [case for case in case_ids if case in names or join.patients[case] in names]

@@ -1,20 +1,21 @@
 """What train and predict both write."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
+from radiogenomics.cohort.extraction import is_extraction
+from radiogenomics.cohort.source import FeatureSource
 from radiogenomics.core.errors import InputError
 from radiogenomics.core.settings import Settings
-from radiogenomics.io.checksums import checksum
-from radiogenomics.io.results.extraction import is_extraction
+from radiogenomics.io.files import checksum
+from radiogenomics.model.trained import ModelCard
 from radiogenomics.study.folder.owner import ResultFolder
-from radiogenomics.study.modelling.source import FeatureSource
 
 # The settings that decide a case's features.
-IMAGE_SECTIONS = ("preprocess", "segment", "features")
+IMAGE_SECTIONS = ("preprocess", "engines", "segment", "features")
 
 
 def check_features(folder: ResultFolder, source: FeatureSource) -> None:
@@ -33,17 +34,13 @@ def with_image_settings(settings: Settings, source: FeatureSource) -> Settings:
     return settings.model_copy(update={name: getattr(made_with, name) for name in ("cases", *IMAGE_SECTIONS)})
 
 
-def class_columns(prefix: str, classes: Sequence[str], values: Any) -> pd.DataFrame:
-    return pd.DataFrame(values, columns=[f"{prefix}_{name}" for name in classes])
-
-
-def marked(table: pd.DataFrame, synthetic: bool) -> pd.DataFrame:
-    return table.assign(synthetic=True) if synthetic else table
+def marked(table: pd.DataFrame, card: ModelCard, source: FeatureSource) -> pd.DataFrame:
+    return table.assign(synthetic=True) if card.synthetic or source.synthetic else table
 
 
 def provenance(source: FeatureSource, inputs: Mapping[str, Path]) -> dict[str, Any]:
     """What is recorded of a model or of calls: how the features were made, and the inputs' checksums."""
     extraction = source.extraction
-    checksums = {role: checksum(path) for role, path in {"features": source.path, **inputs}.items()}
+    checksums = {"features": source.checksum} | {role: checksum(path) for role, path in inputs.items()}
     made_from = extraction.sources if extraction else {"features": checksums["features"]}
     return {"made_from": made_from, **(extraction.own_record if extraction else {}), "inputs": checksums}

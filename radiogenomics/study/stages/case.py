@@ -3,10 +3,9 @@
 import json
 from dataclasses import asdict
 
-from radiogenomics.core.case import CaseResult
-from radiogenomics.core.quality import Quality
-from radiogenomics.core.regions import SEQUENCES
-from radiogenomics.io.atomic import write_text
+from radiogenomics.core.case import CaseResult, Quality
+from radiogenomics.core.sequences import SEQUENCES
+from radiogenomics.io.files import write_text
 from radiogenomics.io.results import layout
 from radiogenomics.study.stages.plan import Task, plan_case
 
@@ -43,7 +42,7 @@ def process_case(task: Task) -> CaseResult:
 
 def _check_headers(task: Task) -> None:
     """Refuse an oversized or broken file before it is checksummed and the pipeline is loaded."""
-    from radiogenomics.io.images import read_grid
+    from radiogenomics.io.images.volumes import read_grid
 
     for role, scan in task.case.inputs.items():
         needed = role in SEQUENCES or (scan is task.supplied_mask and not task.correction)

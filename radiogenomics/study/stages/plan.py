@@ -6,12 +6,12 @@ from typing import Literal
 
 from radiogenomics.core.case import Case, Scan
 from radiogenomics.core.errors import InputError
-from radiogenomics.core.regions import SEQUENCES
+from radiogenomics.core.sequences import SEQUENCES
 from radiogenomics.core.settings import Settings
-from radiogenomics.io.checksums import checksum, fingerprint
+from radiogenomics.io.files import checksum, fingerprint
 from radiogenomics.io.results import layout
 from radiogenomics.io.results.corrections import Correction
-from radiogenomics.io.results.staging import Staging
+from radiogenomics.io.results.layout import Staging
 from radiogenomics.study.stages.versions import CHECKS_VERSION, dumped, page_version, stage_version
 
 
@@ -23,7 +23,6 @@ class Task:
     settings: Settings
     staging: Staging
     correction: Correction | None = None
-    synthetic: bool = False
 
     @property
     def supplied_mask(self) -> Scan | None:
@@ -68,12 +67,12 @@ def plan_case(task: Task) -> Plan:
     if source == "corrected" and supplied and all(path.is_file() for path in supplied.paths):
         masks.append([_checksum(supplied), supplied.selector])
 
-    preparation = settings.preprocess.model_dump(exclude={"intensity_reference"})
+    preparation = [settings.preprocess.model_dump(exclude={"intensity_reference"}), dumped(settings)]
     keys = {"prepare": fingerprint([CHECKS_VERSION, stage_version("prepare"), sequences, preparation])}
     keys["labels"] = fingerprint([keys["prepare"], source, masks or stage_version("segment")])
     keys["atlas"] = fingerprint([keys["labels"], stage_version("atlas")])
     measuring = [stage_version("measure"), [stage_version("maps"), contents] if contents else None]
-    shown = [page_version(), case.case_id, asdict(case.quality), doubts, task.synthetic]
+    shown = [page_version(), case.case_id, asdict(case.quality), doubts, case.synthetic]
     keys["result"] = fingerprint(
         [keys["atlas"], measuring, shown, dumped(settings, "preprocess", "features", "pages")]
     )

@@ -5,15 +5,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from radiogenomics.core.settings import Settings
-from radiogenomics.io.assets import ASSETS
-from radiogenomics.io.checksums import checksum, fingerprint
+from radiogenomics.io.files import ASSETS, checksum, fingerprint
 
 
 class Version(NamedTuple):
     number: int
-    assets: dict[
-        str, str
-    ]  # the packaged files that the stage reads, with the checksums that this number means
+    assets: dict[str, str]  # the packaged files that the stage reads, with their checksums at this number
 
 
 # Raise a stage's number whenever its values change. That outdates caches and models.
@@ -56,7 +53,9 @@ def features_fingerprint(settings: Settings) -> str:
 
 
 def dumped(settings: Settings, *sections: str) -> dict[str, Any]:
-    return settings.model_dump(mode="json", include=set(sections))
+    """These sections, and any engine that is not the built-in one."""
+    engines = settings.engines.model_dump(exclude_defaults=True)
+    return settings.model_dump(mode="json", include=set(sections)) | ({"engines": engines} if engines else {})
 
 
 @cache

@@ -3,8 +3,8 @@ import pytest
 
 from radiogenomics.core.image import Image, LabelMap
 from radiogenomics.features.surgical.midline import find_midline
-from radiogenomics.io.atlas import load_atlas
-from radiogenomics.preprocess.atlas_warp import register_to_atlas
+from radiogenomics.io.atlases.packaged import load_atlas
+from radiogenomics.preprocess.atlas_warp import atlas_problem, register_to_atlas
 from radiogenomics.preprocess.linear import motion
 from radiogenomics.preprocess.resample import sample
 
@@ -21,6 +21,8 @@ def test_a_planted_shift_is_found_within_a_millimetre_in_a_tilted_head(shift):
     scan[tumour] = 90
     tilted = motion(np.array([20, -10, 5, 0.1, -0.12, 0.15, *[0] * 6]), np.zeros(3)) @ grid.affine
     brain = LabelMap((scan > 40).view(np.uint8), tilted)
-    midline = find_midline(register_to_atlas({"T1": Image(scan, tilted)}, brain, tumour, template))
+    midline = find_midline(
+        register_to_atlas(atlas_problem({"T1": Image(scan, tilted)}, brain, tumour, template))
+    )
     assert midline.shift_mm == pytest.approx(shift, abs=1)
     assert np.linalg.norm(np.diff(midline.shift_line, axis=0)) == pytest.approx(abs(midline.shift_mm))

@@ -9,11 +9,9 @@ from scipy import ndimage
 from radiogenomics.core.aligned import AlignedCase
 from radiogenomics.core.image import Grid, LabelMap
 from radiogenomics.core.regions import ED, ET, REGIONS
-from radiogenomics.features.surgical.areas import place_areas
 from radiogenomics.features.surgical.catalogue import AREAS, COLUMNS
-from radiogenomics.features.surgical.diameters import largest_diameters
-from radiogenomics.features.surgical.foci import find_foci
-from radiogenomics.features.surgical.survey import survey_case
+from radiogenomics.features.surgical.diameters import find_foci, largest_diameters
+from radiogenomics.features.surgical.survey import place_areas, survey_case
 from radiogenomics.preprocess.atlas_warp import AtlasWarp
 
 BRAIN_MM = 60

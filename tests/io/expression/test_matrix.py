@@ -7,9 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from radiogenomics import InputError
-from radiogenomics.core.settings.expression import ExpressionSettings
+from radiogenomics.core.settings import ExpressionSettings
 from radiogenomics.expression.scale import detect_scale, to_intensities, to_log
-from radiogenomics.io.expression import grid
 from radiogenomics.io.expression.lists import read_classes, read_gene_list, read_gene_sets
 from radiogenomics.io.expression.matrix import read_expression, write_matrix
 
@@ -145,7 +144,7 @@ def test_a_truncated_or_oversized_file_is_refused(tmp_path, monkeypatch):
     (tmp_path / "big.gz").write_bytes(packed)
     with pytest.raises(InputError, match="cannot be read"):
         read_expression(tmp_path / "cut.gz")
-    monkeypatch.setattr(grid, "MAX_BYTES", 2000)
+    monkeypatch.setattr("radiogenomics.io.limits.MAX_MATRIX_BYTES", 2000)
     with pytest.raises(InputError, match="too large"):
         read_expression(tmp_path / "big.gz")
 

@@ -14,10 +14,9 @@ from PIL import Image as Picture
 from scipy import ndimage
 
 from radiogenomics import predict
-from radiogenomics.core.case import CaseResult
+from radiogenomics.core.case import CaseResult, Quality
 from radiogenomics.core.image import Image, LabelMap
-from radiogenomics.core.quality import Quality
-from radiogenomics.core.regions import MAPS, SEQUENCES
+from radiogenomics.core.sequences import MAPS, SEQUENCES
 from radiogenomics.features.surgical.catalogue import COLUMNS
 from radiogenomics.report.patient.call import with_call
 from radiogenomics.report.patient.page import failed_page
@@ -99,7 +98,7 @@ def test_nothing_outside_the_brain_is_in_the_page():
         LabelMap((radius < 10).view(np.uint8), np.eye(4)),
         Image(np.full(radius.shape, 100.0), np.eye(4)),
     )
-    page = parsed(failed_page(FAILED, {"T1": head}, brain, synthetic=False))
+    page = parsed(failed_page(FAILED, {"T1": head}, brain))
     data = json.loads(page.find(id="data").text)
     mask = nib.Nifti1Image.from_bytes(gzip.decompress(base64.b64decode(data["brain"]))).get_fdata().T
     np.testing.assert_array_equal(mask, brain.data)
@@ -113,7 +112,7 @@ def test_the_largest_case_stays_under_5_mb():
     noise = ndimage.uniform_filter1d(np.random.default_rng(0).random((170, 200, 160), np.float32), 2)
     image = Image(noise, np.diag([0.7, 0.7, 0.7, 1]))
     brain = LabelMap(np.ones(noise.shape, np.uint8), image.affine)
-    page = failed_page(FAILED, dict.fromkeys((*SEQUENCES, *MAPS), image), brain, synthetic=False)
+    page = failed_page(FAILED, dict.fromkeys((*SEQUENCES, *MAPS), image), brain)
     assert len(page.encode()) < 5e6 and len(json.loads(parsed(page).find(id="data").text)["scans"]) == 13
 
 

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import radiogenomics as rg
-from radiogenomics.study.expression.simulate import simulate_expression
+from radiogenomics.study.demo import simulate_expression
 from tests.expression.cohorts import planted, save
 
 

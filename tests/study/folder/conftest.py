@@ -3,8 +3,8 @@ import shutil
 import joblib
 import pytest
 
-from radiogenomics.study.execution import local
-from radiogenomics.study.stages import normalise, prepare
+from radiogenomics.study import engines
+from radiogenomics.study.execution import worker
 from tests.study.folder.study import Study
 
 
@@ -13,18 +13,13 @@ def remembered():
     return {}
 
 
-@pytest.fixture(scope="session")
-def originals():
-    return {(normalise, "register_to_atlas"), (prepare, "share_beyond_brain")}
-
-
 @pytest.fixture(scope="module", autouse=True)
-def quick(remembered, originals):
+def quick(remembered):
     """Run cases in this process, and the slowest pure steps once for each input."""
 
     def once(function):
         def run(*arguments):
-            key = joblib.hash(arguments[:-1])  # the last is the template or the network
+            key = joblib.hash(arguments[0])
             if key not in remembered:
                 remembered[key] = function(*arguments)
             return remembered[key]
@@ -32,9 +27,9 @@ def quick(remembered, originals):
         return run
 
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(local, "run_locally", lambda jobs, processes: (job.run() for job in jobs))
-        for module, name in originals:
-            patch.setattr(module, name, once(getattr(module, name)))
+        patch.setattr(worker, "run_locally", lambda jobs, processes: (job.run() for job in jobs))
+        patch.setitem(engines.ENGINES["atlas"], "builtin", once(engines.register_to_atlas))
+        patch.setattr(engines, "share_beyond_brain", once(engines.share_beyond_brain))
         yield
 
 

@@ -11,7 +11,7 @@ import pytest
 
 import radiogenomics
 from radiogenomics import InputError
-from radiogenomics.io.results.extraction import read_extraction
+from radiogenomics.cohort.extraction import read_extraction
 from tests.study.folder.study import Study
 
 RELEASE = "d90bbdf"

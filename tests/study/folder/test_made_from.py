@@ -8,10 +8,9 @@ import pytest
 
 import radiogenomics
 from radiogenomics import InputError
-from radiogenomics.io import assets
-from radiogenomics.io.results.extraction import read_extraction
+from radiogenomics.cohort.extraction import read_extraction
 from radiogenomics.io.results.run_file import read_record
-from radiogenomics.study.expression.simulate import simulate_expression
+from radiogenomics.study.demo import simulate_expression
 from radiogenomics.study.phantoms import LOOKS
 from radiogenomics.study.stages import versions
 from tests.study.folder.study import SETTINGS, snapshot
@@ -227,7 +226,7 @@ def test_an_acceptance_does_not_pass_to_other_scans(study):
 def test_a_changed_asset_outdates_caches_and_models(study, asset, monkeypatch):
     shutil.rmtree(study.mri / "P02")
     (study.mri / "P01/seg.nii.gz").unlink()
-    monkeypatch.setattr(versions, "ASSETS", shutil.copytree(assets.ASSETS, study.root / "assets"))
+    monkeypatch.setattr(versions, "ASSETS", shutil.copytree(versions.ASSETS, study.root / "assets"))
     before = study.extract().record["features_fingerprint"]
     with (versions.ASSETS / asset).open("ab") as stream:
         stream.write(b"\0")

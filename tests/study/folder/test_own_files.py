@@ -9,9 +9,8 @@ import pytest
 
 import radiogenomics
 from radiogenomics import InputError
-from radiogenomics.core.progress import SILENT
 from radiogenomics.io.results import layout
-from radiogenomics.study.expression.simulate import simulate_expression
+from radiogenomics.study.demo import simulate_expression
 from radiogenomics.study.folder.owner import open_folder
 from radiogenomics.study.phantoms import LOOKS
 from tests.study.folder.study import SETTINGS, link, snapshot
@@ -158,7 +157,7 @@ def test_every_command_obeys_the_lock(study):
         lambda out: radiogenomics.harmonize_expression(matrix, out),
         lambda out: radiogenomics.enrich_expression(matrix, out, gene_sets=matrix),
     ]
-    with open_folder(folder, "extract", ["extract"], [], None, SILENT):
+    with open_folder(folder, "extract", ["extract"], [], {}):
         for command in commands:
             with pytest.raises(InputError, match="Another run is using"):
                 command(folder)

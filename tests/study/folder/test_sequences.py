@@ -11,8 +11,8 @@ import pandas as pd
 import pytest
 
 from radiogenomics import InputError
-from radiogenomics.io.checksums import checksum
-from radiogenomics.io.results.extraction import read_extraction
+from radiogenomics.cohort.extraction import read_extraction
+from radiogenomics.io.files import checksum
 from radiogenomics.io.results.run_file import read_record
 from tests.study.folder.study import snapshot
 

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from radiogenomics.io.results.staging import Staging
+from radiogenomics.io.results.layout import Staging
 from radiogenomics.study.stages.plan import Task
 
 

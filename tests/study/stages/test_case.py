@@ -10,10 +10,10 @@ import SimpleITK
 from pipelines.accuracy import read_labels
 from radiogenomics.core.image import dice
 from radiogenomics.core.settings import Settings
-from radiogenomics.io.discovery import find_cases
-from radiogenomics.io.images import write_volume
+from radiogenomics.io.images.volumes import write_volume
 from radiogenomics.io.results.corrections import keep_corrections, masks_of_case
 from radiogenomics.io.results.ledger import Ledger
+from radiogenomics.io.sources.discovery import find_cases
 from radiogenomics.study.phantoms import Phantom, make_phantom
 from radiogenomics.study.stages import case as stages
 from radiogenomics.study.stages.versions import VERSIONS, Version

@@ -8,7 +8,7 @@ import pytest
 
 from radiogenomics import extract
 from radiogenomics.core.image import Image
-from radiogenomics.io.images import write_volume
+from radiogenomics.io.images.volumes import write_volume
 from radiogenomics.preprocess.linear import motion
 from radiogenomics.preprocess.resample import resample
 from radiogenomics.preprocess.separable import smooth

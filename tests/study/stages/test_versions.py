@@ -11,10 +11,9 @@ import numpy as np
 import pytest
 
 from radiogenomics.core.settings import Settings
-from radiogenomics.io.assets import ASSETS
-from radiogenomics.io.checksums import checksum
-from radiogenomics.io.discovery import find_cases
-from radiogenomics.io.images import write_volume
+from radiogenomics.io.files import ASSETS, checksum
+from radiogenomics.io.images.volumes import write_volume
+from radiogenomics.io.sources.discovery import find_cases
 from radiogenomics.study.phantoms import make_phantom
 from radiogenomics.study.stages.case import process_case
 from radiogenomics.study.stages.versions import VERSIONS, stage_version

@@ -1,0 +1,33 @@
+from .cli.terminal import Terminal as Terminal
+from .core.errors import InputError as InputError
+from .core.errors import QualityWarning as QualityWarning
+from .core.settings import Settings as Settings
+from .model.classifier import SubtypeClassifier as SubtypeClassifier
+from .model.combat import ComBat as ComBat
+from .model.selection import ForwardSelector as ForwardSelector
+from .study.check import check as check
+from .study.demo import demo as demo
+from .study.expression.classify import classify_expression as classify_expression
+from .study.expression.compare import compare_expression as compare_expression
+from .study.expression.discover import discover_subtypes as discover_subtypes
+from .study.expression.enrich import enrich_expression as enrich_expression
+from .study.expression.fit import fit_signature as fit_signature
+from .study.expression.harmonize import harmonize_expression as harmonize_expression
+from .study.extract import extract as extract
+from .study.measure import measure as measure
+from .study.modelling.calls import Model as Model
+from .study.modelling.calls import load_model as load_model
+from .study.phantoms import example_patient as example_patient
+from .study.predict import predict as predict
+from .study.run import run as run
+from .study.steps import Registration as Registration
+from .study.steps import correct_bias as correct_bias
+from .study.steps import denoise as denoise
+from .study.steps import measure_case as measure_case
+from .study.steps import register as register
+from .study.steps import segment_tumour as segment_tumour
+from .study.steps import strip_skull as strip_skull
+from .study.survival import survival as survival
+from .study.train import train as train
+
+__version__: str

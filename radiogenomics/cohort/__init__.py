@@ -1,0 +1,1 @@
+"""Who is who, and who counts: linking cases, patients, samples and labels; review; eligibility."""

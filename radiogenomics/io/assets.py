@@ -1,5 +1,0 @@
-"""Files that ship inside the package."""
-
-from pathlib import Path
-
-ASSETS = Path(__file__).parents[1] / "assets"

@@ -1,0 +1,1 @@
+"""The packaged atlases, and a user's own."""

@@ -1,7 +1,0 @@
-"""A full disk ends the whole run, since every further case would fail the same way."""
-
-import errno
-
-
-def is_disk_full(error: BaseException) -> bool:
-    return isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)

@@ -1,1 +1,0 @@
-"""One module per image format. io.images is the only way in."""

@@ -1,0 +1,1 @@
+"""Image files, and images of other libraries, as volumes."""

@@ -1,0 +1,143 @@
+"""Tumour masks in their many label schemes, read into ours."""
+
+import re
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Literal
+
+import numpy as np
+
+from radiogenomics.core.aligned import TumourMask
+from radiogenomics.core.case import Quality, Scan
+from radiogenomics.core.errors import InputError
+from radiogenomics.core.ids import some
+from radiogenomics.core.image import LabelMap
+from radiogenomics.core.regions import (
+    BINARY,
+    CAVITY,
+    ED,
+    ET,
+    NET,
+    REGIONS,
+    region_named,
+    scheme_labels,
+    scheme_name,
+)
+from radiogenomics.io.images.stored import Stored
+from radiogenomics.io.images.volumes import read_file, to_volume
+
+MOST_LABELS = 12  # a mask with more values holds intensities or probabilities
+# 3D Slicer numbers what it exports from one, which turns our 4 into a 3.
+_OWN_LABELS: dict[float, int] = {0: 0, NET: NET, ED: ED, 3: ET, ET: ET}
+_WHOLE = re.compile(r"whole|^(wt|tumou?r|lesion)\b", re.IGNORECASE)
+# Named segments may overlap, so the widest are painted first.
+_PAINT = {"WT": ED, "ED": ED, "TC": NET, "NET": NET, "ET": ET, "none": CAVITY}
+
+
+def read_mask(scan: Scan, scheme: str | None, quality: Quality) -> TumourMask:
+    """Read a mask. A binary one is stored as ED throughout and knows only WT.
+
+    The scheme that was used goes into the measure `label_scheme`.
+    """
+    return to_mask(read_file(scan, quality), scan, scheme, quality)
+
+
+def to_mask(stored: Stored, scan: Scan, scheme: str | None, quality: Quality) -> TumourMask:
+    scheme = scheme and scheme_name(scheme)
+    if stored.segments:
+        stored, scheme = _flatten_segments(stored, BINARY if len(stored.segments) == 1 else scheme)
+    return _relabelled(stored, scan, quality, lambda values: _relabel(values, scheme, scan.name, quality))
+
+
+def read_correction(scan: Scan, quality: Quality) -> TumourMask:
+    """Read an edit of our own mask, whose labels mean what ours do, whichever of them it holds."""
+    stored, scheme = read_file(scan, quality), None
+    if stored.segments:
+        whole = len(stored.segments) == 1 and _WHOLE.search(stored.segments[0].name)
+        stored, scheme = _flatten_segments(stored, BINARY if whole else None)
+
+    def relabel(values: list[float]) -> tuple[str, list[int]]:
+        if scheme == BINARY or values == [255]:
+            return _relabel(values, BINARY, scan.name, quality)
+        if strays := [f"{value:g}" for value in values if value not in _OWN_LABELS]:
+            raise InputError(
+                f"{scan.name} holds the label {some(strays)}, but a correction has only 1 (NET), 2 (ED) and "
+                "4 (ET). Paint those voxels with one of these or erase them, save it, and run this again."
+            )
+        if values == [NET]:
+            quality.notes.append(f"{scan.name} holds label 1 alone, which is non-enhancing core")
+        return "brats", [_OWN_LABELS[value] for value in values]
+
+    return _relabelled(stored, scan, quality, relabel)
+
+
+def _relabelled(
+    stored: Stored, scan: Scan, quality: Quality, relabel: Callable[[list[float]], tuple[str, list[int]]]
+) -> TumourMask:
+    volume = to_volume(stored, scan, quality, labels=True)
+    data = volume.data
+    order: Literal["C", "F"] = "F" if data.flags.f_contiguous else "C"
+    voxels = data.ravel(order)
+    inside = np.flatnonzero(voxels != 0)
+    inside = inside[~np.isnan(voxels[inside])]
+    values, which = np.unique(voxels[inside], return_inverse=True)
+    if len(values) > 1 and len(values) <= MOST_LABELS and np.abs(values - np.round(values)).max() < 0.01:
+        values = np.round(values)  # labels that a scale factor left slightly off
+    scheme, ours = relabel(values.tolist())
+    labels = np.zeros(voxels.size, np.uint8)
+    labels[inside] = np.array(ours, np.uint8)[which]
+    quality.measures["label_scheme"] = scheme
+    known_regions = ("WT",) if scheme == BINARY else tuple(REGIONS)
+    return TumourMask(LabelMap(labels.reshape(data.shape, order=order), volume.affine), known_regions)
+
+
+def _relabel(values: list[float], scheme: str | None, name: str, quality: Quality) -> tuple[str, list[int]]:
+    """The scheme that applies, and our label for each of the values."""
+    listed = some([f"{value:g}" for value in values], MOST_LABELS)
+    if len(values) > MOST_LABELS or min(values, default=0) < 0:
+        raise InputError(f"{name} is no mask: it holds {len(values)} values besides 0 ({listed}).")
+    found = set(values)
+    lone_mark = len(found) == 1 and (not found <= {1, 2, 3, 4} or found == {1})
+    if scheme == BINARY or (lone_mark and not _defines(scheme, found)) or (found == {3} and not scheme):
+        quality.notes.append(f"{name} is binary, so only the whole tumour is measured")
+        return BINARY, [ED] * len(values)
+    if not scheme and found <= {1, 2, 3} and 3 in found:
+        raise InputError(
+            f"{name} has the labels {listed}, which are ambiguous. Give --label-scheme brats2023 "
+            "(1 NET, 2 ED, 3 ET) or decathlon (1 ED, 2 NET, 3 ET)."
+        )
+    if scheme in ("brats2023", "decathlon") and 4 in found and 3 not in found:
+        quality.notes.append(f"{name} has label 4 and no 3, so it was read as BraTS until 2021")
+        scheme = "brats"
+    scheme = scheme or "brats"
+    mapping = scheme_labels(scheme)
+    if not found <= set(mapping) | {0}:
+        raise InputError(
+            f"{name} holds the values {listed}, but the scheme {scheme} has {some(list(map(str, mapping)))}. "
+            "Say what they mean with --label-scheme, such as 1=NET,2=ED,3=ET."
+        )
+    if scheme == "brats2024" and 4 in found:
+        quality.doubts.append(f"{name} marks a resection cavity, so the scan is not preoperative")
+    return scheme, [mapping.get(int(value), 0) for value in values]
+
+
+def _defines(scheme: str | None, values: set[float]) -> bool:
+    """Whether a lone value is a region rather than a binary mask. A tumour that is all necrosis is not."""
+    mapping = scheme_labels(scheme) if scheme else {}
+    return values <= set(mapping) and (len(mapping) == 1 or mapping[int(min(values))] != NET)
+
+
+def _flatten_segments(stored: Stored, scheme: str | None) -> tuple[Stored, str | None]:
+    """One label map from named segments: by their names if all are understood, else by their numbers."""
+    layers = stored.data.reshape(*stored.data.shape[:3], -1)
+    regions = [next(filter(None, map(region_named, s.name.split("|"))), None) for s in stored.segments]
+    if scheme == BINARY or not all(regions):
+        painted = [(segment, segment.number) for segment in stored.segments]
+    else:
+        named = list(zip(stored.segments, regions, strict=True))
+        painted = [(s, label) for wanted, label in _PAINT.items() for s, region in named if region == wanted]
+        scheme = "1=NET,2=ED,4=ET"
+    labels = np.zeros(layers.shape[:3], np.uint16)
+    for segment, label in painted:
+        labels[layers[..., min(segment.layer, layers.shape[3] - 1)] == segment.value] = label
+    return replace(stored, data=labels), scheme

@@ -1,0 +1,182 @@
+"""Finding the cases in a folder or a manifest."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from radiogenomics.core.case import Case
+from radiogenomics.core.errors import InputError
+from radiogenomics.core.ids import counted, id_key, some
+from radiogenomics.core.settings import Settings
+from radiogenomics.io.results import layout
+from radiogenomics.io.sources.bids import find_bids, is_bids
+from radiogenomics.io.sources.choice import Draft
+from radiogenomics.io.sources.decathlon import description_of, find_decathlon
+from radiogenomics.io.sources.files import SIDECAR_SUFFIXES, Unused, image_stem, walk
+from radiogenomics.io.sources.manifest import read_manifest
+from radiogenomics.io.sources.named import find_named
+
+_NEVER_DICOM = (
+    *SIDECAR_SUFFIXES,
+    ".csv",
+    ".tsv",
+    ".xlsx",
+    ".txt",
+    ".md",
+    ".toml",
+    ".html",
+    ".pdf",
+    ".png",
+    ".zip",
+)
+
+
+@dataclass(frozen=True)
+class Found:
+    source: Path
+    cases: list[Case]  # in order of id
+    unused: Unused
+    has_dicom: bool  # then the names of files and folders may give a patient away
+
+    @property
+    def ids(self) -> list[str]:
+        return [case.case_id for case in self.cases]
+
+    @property
+    def aliases(self) -> dict[str, list[str]]:
+        return {case.case_id: list(case.aliases) for case in self.cases if case.aliases}
+
+    @property
+    def patients(self) -> dict[str, str]:
+        return {case.case_id: case.patient_id for case in self.cases}
+
+    @property
+    def sites(self) -> dict[str, str]:
+        return {case.case_id: case.site for case in self.cases}
+
+    @property
+    def summary(self) -> str:
+        patients = counted(len(set(self.patients.values())), "patient")
+        complete = sum(not case.missing_sequences for case in self.cases)
+        return (
+            f"Found {counted(len(self.cases), 'case')} of {patients}: "
+            f"{complete} with all four sequences, {sum(bool(case.mask) for case in self.cases)} with a mask."
+        )
+
+
+def find_cases(mri: Path | str, settings: Settings) -> Found:
+    """Find the cases in a folder, at any depth, or read them from a manifest. No voxel is read."""
+    source, unused = Path(mri).absolute(), Unused()
+    source = source.resolve() if ".." in source.parts else source
+    if not source.exists():
+        raise InputError(f"{mri} does not exist.")
+    if source.is_file() and image_stem(source) is not None:
+        raise InputError(f"{mri} is a single image. Give its folder, or a manifest.")
+    drafts = _search(source, settings, unused) if source.is_dir() else read_manifest(source)
+    if not any(draft.sequences or draft.failure for draft in drafts):
+        raise InputError(_nothing_found(mri, drafts, unused))
+    repeated = [name for name, uses in Counter(d.case_id.casefold() for d in drafts).items() if uses > 1]
+    if repeated:
+        raise InputError(f"{mri} has more than one case named {some(repeated)}. Rename one of each.")
+    drafts.sort(key=lambda draft: draft.case_id)
+    cases = [draft.settle(settings.cases.label_scheme, unused) for draft in drafts]
+    cases = [replace(case, synthetic=layout.DEMO_INPUT in source.parts) for case in cases]
+    return Found(source, cases, unused, any(draft.from_dicom for draft in drafts))
+
+
+def _search(root: Path, settings: Settings, unused: Unused) -> list[Draft]:
+    bids, named, others, described = list[Path](), list[Path](), list[Path](), defaultdict(list)
+    files = list(walk(root, unused))
+    for path in files:
+        if image_stem(path) is None:
+            if not path.name.lower().endswith(_NEVER_DICOM):
+                others.append(path)
+            elif not path.name.lower().endswith(SIDECAR_SUFFIXES):
+                unused[path] = "it is no image"
+        elif description := description_of(path):
+            described[description].append(path)
+        else:
+            (bids if is_bids(path) else named).append(path)
+    present = set(files)
+    drafts = find_bids(bids, present, unused) + find_named(root, named, present, unused)
+    for description, images in described.items():
+        drafts += find_decathlon(description, images, unused)
+    if others:
+        from radiogenomics.io.sources.dicom_series import read_series
+        from radiogenomics.io.sources.dicom_studies import find_studies
+
+        studies = find_studies(root, read_series(others, unused), settings.cases.join_window_days, unused)
+        drafts = _absorb_conversions(drafts, studies) + studies
+    return _attach_strays(drafts, unused)
+
+
+def _absorb_conversions(drafts: list[Draft], studies: list[Draft]) -> list[Draft]:
+    """Images that lie in one DICOM study's folder are its converted copies, on which any mask was drawn.
+
+    They replace its series, and go under its pseudonym.
+    """
+    within = defaultdict(list)
+    for study in studies:
+        for folder in (study.folder, *study.folder.parents) if study.folder else ():
+            within[folder].append(study)
+    kept = []
+    for draft in drafts:
+        inside = within.get(draft.folder, []) if draft.folder else []
+        if len(inside) == 1:
+            study, converted = inside[0], {candidate.role for candidate in draft.candidates}
+            study.candidates = [c for c in study.candidates if c.role not in converted] + draft.candidates
+            study.label_scheme = draft.label_scheme
+            continue
+        if len({study.patient_id for study in inside}) == 1:  # the folder may bear that patient's name
+            draft.case_id, draft.patient_id = f"{inside[0].case_id}-images", inside[0].patient_id
+            draft.aliases, draft.folder = list(inside[0].aliases), None
+            draft.quality.doubts.append(
+                "it is not known which of the patient's DICOM studies these images show"
+            )
+            if not draft.sequences:
+                draft.aliases, draft.case_id = [], ""  # a mask must not be guessed onto either study
+        kept.append(draft)
+    return kept
+
+
+def _attach_strays(drafts: list[Draft], unused: Unused) -> list[Draft]:
+    """Masks and maps that lie apart join the one case that their name or their folder points to."""
+    owners: dict[str | Path, list[Draft]] = defaultdict(list)
+    for draft in drafts:
+        if draft.sequences:
+            for name in {id_key(name) for name in (draft.case_id, draft.patient_id, *draft.aliases) if name}:
+                owners[name].append(draft)
+            if draft.folder:
+                owners[draft.folder].append(draft)
+    shelves = {key.parent for key in owners if isinstance(key, Path)}
+    kept = []
+    for draft in drafts:
+        paths = [candidate.source for candidate in draft.candidates if isinstance(candidate.source, Path)]
+        if draft.sequences or not paths:
+            kept.append(draft)
+            continue
+        names = [id_key(name) for name in (*draft.aliases, draft.case_id)]
+        keys: list[str | Path] = [*names, *paths[0].parents[:2]]
+        owner = next((owners[key][0] for key in keys if len(owners.get(key, ())) == 1), None)
+        if owner:
+            owner.candidates += draft.candidates
+            owner.label_scheme = owner.label_scheme or draft.label_scheme
+        elif draft.folder and draft.folder.parent in shelves:
+            kept.append(draft)  # a case folder among others, which fails by name
+        else:
+            unused |= dict.fromkeys(paths, "it belongs to no case with a T1, T1-Gd, T2 or FLAIR")
+    return kept
+
+
+def _nothing_found(mri: Path | str, drafts: list[Draft], unused: Unused) -> str:
+    kinds = Counter(".nii.gz" if path.name.endswith(".nii.gz") else path.suffix.lower() for path in unused)
+    seen = [f"{count} {kind if kind[1:2].isalpha() else 'other'}" for kind, count in kinds.most_common(6)]
+    if drafts:
+        saw = f"{len(drafts)} DICOM studies or manifest rows, none with one of those sequences"
+    else:
+        saw = f"files: {', '.join(seen)} ({some([path.name for path in unused])})" if unused else "no files"
+    return (
+        f"No cases were found in {mri}. Looked at any depth for DICOM series, and for NIfTI, NRRD or "
+        "MetaImage files whose names say T1, T1Gd (t1c, t1ce), T2 or FLAIR, as in BraTS, BIDS or nnU-Net. "
+        f"Saw {saw}. A manifest can name any files: see `radiogenomics check --help`."
+    )
