@@ -32,8 +32,8 @@ Each command is a thin call of a function of the `radiogenomics` package, with t
 | 3 | A fault in radiogenomics |"""
 
 API_INTRODUCTION = """\
-Every public name, after `import radiogenomics as rg`. [In Python](python.md) is a worked example. The examples here
-run in a folder that `pipelines.example_study.write_study` has filled."""
+Every public name, after `import radiogenomics as rg`. [In Python](python.md) is a worked example. The
+examples here run in a folder that `pipelines.example_study.write_study` has filled."""
 
 SETTINGS_INTRODUCTION = """\
 `--config FILE` takes a TOML file with any of these settings. An option on the command line beats the file.

@@ -66,7 +66,7 @@ def test_a_feature_family_is_one_entry(monkeypatch):
         rg.measure(scans["T2"], labels)["peak_top"] == scans["T2"].get_fdata()[labels.get_fdata() > 0].max()
     )
     features = rg.measure_case(scans, labels, config=rg.Settings(preprocess={"spacing_mm": 3}))
-    assert features["peak_T1Gd_ET_top"] > features["peak_T1Gd_ED_top"] > 0
+    assert features["peak_ET_T1Gd_top"] > features["peak_ED_T1Gd_top"] > 0
 
 
 def least_squares(design, values, inner, settings, seed):

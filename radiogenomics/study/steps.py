@@ -114,6 +114,12 @@ class Registration:
         The 4 x 4 matrix that takes a point of the fixed image to the moving one, in RAS millimetres.
     score : float
         The share of the mutual information that an 8 mm shift destroys. Under 0.25 the result is doubtful.
+
+    Examples
+    --------
+    >>> scans, _ = rg.example_patient()
+    >>> rg.register(scans["FLAIR"], scans["T1Gd"]).transform.shape
+    (4, 4)
     """
 
     image: Any

@@ -48,7 +48,7 @@ def test_the_worked_example_gives_the_features_of_extract(kind, extracted, tmp_p
     found = {}
     exec("\n".join(re.findall(r"```python\n(.*?)```", GUIDE.read_text(encoding="utf-8"), re.DOTALL)), found)
 
-    row = pd.read_csv(out / "features.csv", index_col=0, float_precision="round_trip").loc["P1"]
+    row = pd.read_csv(out / "features.csv", index_col=0).loc["P1"]
     pd.testing.assert_series_equal(found["features"], row.astype(float), check_names=False, rtol=1e-8)
     assert found["features"].attrs["status"] == pd.read_csv(out / "cases.csv")["status"][0]
     for name in ("t1gd", "brain", "brain_on_flair", "labels"):

@@ -1,1 +1,1 @@
-"""One module per way that scans are laid out. io.discovery is the only way in."""
+"""One module per way that scans are laid out. `discovery` is the only way in."""
