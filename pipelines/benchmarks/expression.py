@@ -22,7 +22,7 @@ import typer
 from pipelines.benchmarks.timing import Timing, time_command
 from radiogenomics import Settings
 from radiogenomics.expression.gene_sets import match_sets
-from radiogenomics.expression.scale import to_intensities
+from radiogenomics.expression.matrix import to_intensities
 from radiogenomics.io.expression.lists import read_classes, read_gene_sets
 from radiogenomics.io.expression.matrix import GENE_NAMES, gene_names, read_expression, write_matrix
 from radiogenomics.study.demo import simulate_expression

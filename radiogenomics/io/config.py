@@ -1,7 +1,8 @@
-"""Study files, and the pyradiomics parameter file that one may name."""
+"""Study files, with the atlases and the pyradiomics parameter file that one may name."""
 
 import json
 import tomllib
+from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -9,8 +10,9 @@ from typing import Any
 from pydantic import ValidationError
 
 from radiogenomics.core.errors import InputError, import_extra
-from radiogenomics.core.settings import Settings
-from radiogenomics.io.atlases.settings import inline_atlases
+from radiogenomics.core.ids import some
+from radiogenomics.core.settings import PackedAtlas, Settings
+from radiogenomics.io import limits
 from radiogenomics.options import Config, declared
 
 
@@ -81,4 +83,32 @@ def inline_parameters(settings: Settings, folder: Path) -> Settings:
         cause = getattr(error, "msg", error)
         raise InputError(f"{path} cannot be used as a pyradiomics parameter file: {cause}") from error
     features = settings.features.model_copy(update={"pyradiomics": json.dumps(parameters)})
+    return settings.model_copy(update={"features": features})
+
+
+MAX_REGIONS = 2000
+
+
+def inline_atlases(settings: Settings, folder: Path) -> Settings:
+    """Replace each atlas's path, relative to `folder`, by its regions on the packaged atlas's grid.
+
+    Cache keys, run.toml and models then carry the atlas itself, and no path.
+    """
+    if not settings.features.atlases:
+        return settings
+    packed: list[PackedAtlas] = []
+    for given in settings.features.atlases:
+        if isinstance(given, str):
+            from radiogenomics.io.atlases.files import pack_atlas
+
+            packed += pack_atlas(folder / given, MAX_REGIONS)
+        else:
+            packed.append(given)
+    names = Counter(name for atlas in packed for name in atlas.regions)
+    limits.enforce("The set of atlases", names.total(), MAX_REGIONS, "regions")
+    if repeated := [name for name, count in names.items() if count > 1]:
+        raise InputError(
+            f"The atlases name more than one region {some(repeated)}. Rename the files or regions."
+        )
+    features = settings.features.model_copy(update={"atlases": tuple(packed)})
     return settings.model_copy(update={"features": features})

@@ -37,6 +37,12 @@ def with_face_left_on(head, brain):
     return without_air(head, brain) * kept
 
 
+def with_an_offset(head, brain):
+    slices = np.pad(np.ones((3, 3, 1)), [(0, 0), (0, 0), (1, 1)])
+    outline = ndimage.binary_closing(without_air(head, brain, 0.25) > 0, np.ones((9, 9, 1)))
+    return (head + 3 * np.median(head[brain])) * ndimage.binary_fill_holes(outline, slices)
+
+
 def in_loud_air(head, brain):
     noise = np.random.default_rng(0).uniform(0, 1.2 * np.median(head[brain]), head.shape)
     return np.where(without_air(head, brain) > 0, head, noise)
@@ -47,6 +53,7 @@ HEADS = {
     "thresholded": (without_air, 0.9, ("t1", "t1ce", "t2", "flair"), True),
     "small": (lambda head, brain: without_air(head, brain, 0.5), 0.75, ("t2",), True),
     "badly_stripped": (with_face_left_on, 0.95, ("t1ce",), True),
+    "bright_bone": (with_an_offset, 0.8, ("t1ce",), False),
     "loud_air": (in_loud_air, 1, ("t1ce",), False),
     "loud_flair": (in_loud_air, 1, ("flair",), False),
 }

@@ -12,7 +12,7 @@ from sklearn.metrics import davies_bouldin_score
 from radiogenomics.core.settings import DiscoverMethod
 from radiogenomics.expression.clustering.nmf import nmf_clusters
 from radiogenomics.expression.clustering.partitions import kmeans_clusters, som_clusters
-from radiogenomics.expression.scale import to_intensities
+from radiogenomics.expression.matrix import to_intensities
 
 DRAWN_SHARE = 0.8
 CORE_CONSENSUS = 0.8

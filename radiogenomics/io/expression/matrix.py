@@ -15,8 +15,7 @@ from radiogenomics.core.errors import InputError
 from radiogenomics.core.ids import some
 from radiogenomics.core.settings import ExpressionSettings
 from radiogenomics.expression.genes import GeneNames
-from radiogenomics.expression.matrix import Expression, collapse_genes
-from radiogenomics.expression.scale import DESCRIPTIONS, detect_scale, to_log
+from radiogenomics.expression.matrix import DESCRIPTIONS, Expression, collapse_genes, detect_scale, to_log
 from radiogenomics.io.expression.grid import Grid, parse_gct, parse_grid, parse_series_matrix
 from radiogenomics.io.files import ASSETS, checksum, replacing
 from radiogenomics.io.tables.frames import optional_column, read_table

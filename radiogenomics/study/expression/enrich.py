@@ -15,8 +15,7 @@ from radiogenomics.core.errors import InputError
 from radiogenomics.core.progress import Reporter
 from radiogenomics.core.settings import Settings
 from radiogenomics.expression.gene_sets import match_sets, ssgsea
-from radiogenomics.expression.matrix import Expression, fill_gaps
-from radiogenomics.expression.scale import to_intensities
+from radiogenomics.expression.matrix import Expression, fill_gaps, to_intensities
 from radiogenomics.io.config import settings_from
 from radiogenomics.io.expression.lists import read_gene_sets
 from radiogenomics.io.expression.matrix import gene_names, input_checksums, read_expression, write_matrix

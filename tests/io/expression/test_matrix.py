@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from radiogenomics import InputError
 from radiogenomics.core.settings import ExpressionSettings
-from radiogenomics.expression.scale import detect_scale, to_intensities, to_log
+from radiogenomics.expression.matrix import detect_scale, to_intensities, to_log
 from radiogenomics.io.expression.lists import read_classes, read_gene_list, read_gene_sets
 from radiogenomics.io.expression.matrix import read_expression, write_matrix
 
