@@ -86,9 +86,8 @@ def train(
 
 
 def learner_for(settings: ModelSettings, model: Any) -> Learner:
-    return (
-        Classes.learner(settings.kind) if model is None or isinstance(model, str) else from_estimator(model)
-    )
+    by_name = model is None or isinstance(model, str)
+    return Classes.learner(settings.kind) if by_name else from_estimator(model)
 
 
 def train_model(
@@ -123,9 +122,8 @@ def train_model(
     if not folder:
         return Training(Model(model), as_dict(metrics), predictions)
 
-    sections = training_sections(
-        trained, learner, settings, load_atlas().template if model.fitted.atlas else None
-    )
+    template = load_atlas().template if model.fitted.atlas else None
+    sections = training_sections(trained, learner, settings, template)
     if extraction:
         sections += case_sections(extraction.folder, dict(extraction.cases["decision"]), folder.path)
     if saved := learner.name in Classes.learners:
@@ -139,6 +137,5 @@ def train_model(
     if is_same(labelling.source, folder.path / layout.SUBTYPES_FILE):
         provenance["made_from"]["subtypes"] = provenance["inputs"]["labels"]
     folder.finish("train", settings, f"Predicting {model.card.target}", sections, **provenance)
-    return Training(
-        Model(model, folder.given / layout.MODEL_FILE if saved else None), as_dict(metrics), predictions
-    )
+    path = folder.given / layout.MODEL_FILE if saved else None
+    return Training(Model(model, path), as_dict(metrics), predictions)

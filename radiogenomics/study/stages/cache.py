@@ -83,12 +83,8 @@ def _decode_tumour(arrays: Arrays) -> TumourMask:
 
 
 def _encode_warp(warp: AtlasWarp) -> Arrays:
-    return {
-        "matrix": warp.matrix,
-        "field": warp.displacement,
-        "affine": warp.grid.affine,
-        "fit": warp.correlation,
-    }
+    transform = {"matrix": warp.matrix, "field": warp.displacement, "affine": warp.grid.affine}
+    return transform | {"fit": warp.correlation}
 
 
 def _decode_warp(arrays: Arrays) -> AtlasWarp:

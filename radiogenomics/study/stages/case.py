@@ -15,13 +15,10 @@ def cached_result(task: Task) -> CaseResult | None:
     try:
         stored = json.loads(task.stored(layout.RESULT_FILE).read_text(encoding="utf-8"))
         plan = plan_case(task)  # if a scan cannot be read, the worker will say so
-        if stored["key"] == plan.keys["result"] and all(
-            (task.staging.root / n).exists() for n in stored["files"]
-        ):
-            quality = Quality(**stored["quality"])
-            return CaseResult(
-                task.case.case_id, quality, stored["features"], stored["failure"], plan.checksums
-            )
+        whole = all((task.staging.root / name).exists() for name in stored["files"])
+        if stored["key"] == plan.keys["result"] and whole:
+            quality, case_id = Quality(**stored["quality"]), task.case.case_id
+            return CaseResult(case_id, quality, stored["features"], stored["failure"], plan.checksums)
     except (FileNotFoundError, ValueError, KeyError, TypeError):
         pass
     return None
