@@ -10,8 +10,8 @@ def metrics(p, shuffles):
         "largest_class": Baseline(91, measures(0.42, 0.25), {}, 0.08, [0.02, 0.15], p <= 0.05),
         "volumes": Baseline(91, measures(0.5, 0.5), {}, -0.17, [-0.3, -0.1], False),
     }
-    ours = (91, measures(0.38, 0.33), {"balanced_accuracy": [0.27, 0.4]}, "balanced_accuracy")
-    return Validation(*ours, p, None, [0.25] * shuffles, baselines, None)
+    ours = (91, measures(0.38, 0.33), {"balanced_accuracy": [0.27, 0.4]})
+    return Validation(*ours, p, None, "balanced_accuracy", [0.25] * shuffles, baselines, None)
 
 
 def test_a_weak_result_is_told_with_what_counts_against_it():

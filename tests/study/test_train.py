@@ -53,7 +53,7 @@ def validated(tmp_path_factory):
 
 def test_a_real_signal_is_validated_against_each_baseline(validated):
     metrics = json.loads((validated.model.path.parent / "metrics.json").read_text())
-    assert list(metrics)[:5] == ["n", "accuracy", "balanced_accuracy", "auc", "permutation_p"]
+    assert list(metrics)[:6] == ["n", "accuracy", "balanced_accuracy", "auc", "intervals", "permutation_p"]
     assert metrics["n"] == 40 and metrics["balanced_accuracy"] > 0.9 and metrics["permutation_p"] == 0.05
     beaten = {name: figures["beaten"] for name, figures in metrics["baselines"].items()}
     assert beaten == {"largest_class": True, "volumes": True, "clinical": True}
