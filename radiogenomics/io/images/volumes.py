@@ -133,7 +133,7 @@ def encode_nifti(volume: Volume) -> bytes:
     nifti.header.set_data_offset(_NIFTI_HEADER_BYTES)
     nifti.header.set_slope_inter(1, 0)
     header = nifti.header.binaryblock.ljust(_NIFTI_HEADER_BYTES, b"\0")
-    gzip = isal_zlib.compressobj(1, wbits=31)
+    gzip = isal_zlib.compressobj(0, wbits=31)  # levels 1 and 2 now and then give other bytes for one input
     return b"".join([gzip.compress(header), gzip.compress(volume.data.ravel("F").data), gzip.flush()])
 
 
