@@ -29,7 +29,8 @@ class Option(NamedTuple):
         if not self.sets:
             return self.meaning
         section, _, name = self.sets.rpartition(".")
-        field = (type(getattr(Settings(), section)) if section else Settings).model_fields[name]
+        table: Any = Settings.model_fields[section].annotation if section else Settings
+        field = table.model_fields[name]
         text = " ".join(str(field.description).replace("`", "").replace("Unset:", "Default:").split())
         return f"{text} Default: {field.default}." if field.default else text
 

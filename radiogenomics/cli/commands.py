@@ -12,6 +12,7 @@ from radiogenomics.options import Common, Option, declared
 
 SOME_CASES_FAILED = 1
 _OUT = Option("--out DIR", "Folder for the results.")
+_COMMON = declared(Common)
 _ARGUMENTS = {
     "mri": Option("MRI", "A folder of cases (NIfTI, DICOM, BIDS), one case's folder, or a manifest."),
     "features": Option("FEATURES", "An extract folder, or any table of features."),
@@ -66,7 +67,7 @@ def _callback(command: Command) -> Any:
     offered = ({"out": _OUT} if command.required else {}) | declared(command.options)
     required = {*command.required, *command.options.__required_keys__}
     # What must be given comes first, and what every command has comes last.
-    names = sorted(offered, key=lambda name: (name not in required, name in declared(Common)))
+    names = sorted(offered, key=lambda name: (name not in required, name in _COMMON))
     parameters = [_parameter(name, _ARGUMENTS[name], True) for name in command.arguments.split()]
     parameters += [_parameter(name, offered[name], name in required) for name in names if offered[name].usage]
     vars(call)["__signature__"], call.__doc__ = Signature(parameters), command.options.__doc__

@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
 from radiogenomics.cohort import review
-from radiogenomics.cohort.review import COLUMNS as REVIEW_COLUMNS
 from radiogenomics.cohort.studies import studies_left_out
 from radiogenomics.core.case import CaseResult, Quality, Status
 from radiogenomics.core.compiling import announce_compiling
@@ -26,7 +25,7 @@ from radiogenomics.io.sources.discovery import Found, find_cases
 from radiogenomics.io.tables.ours import write_records
 from radiogenomics.options import ExtractOptions, command
 from radiogenomics.study.cohort_page import case_sections
-from radiogenomics.study.execution.worker import Job
+from radiogenomics.study.execution.job import Job
 from radiogenomics.study.folder.cases import claim_cases, clear_calls, put_in_place, remove_pages_of_departed
 from radiogenomics.study.folder.owner import ResultFolder, open_folder
 from radiogenomics.study.stages.case import cached_result
@@ -100,9 +99,8 @@ def find_and_claim(folder: ResultFolder, mri: Path | str, settings: Settings) ->
 def extract_cases(folder: ResultFolder, found: Found, settings: Settings) -> Extracted:
     """Process the cases, which `find_and_claim` gave, and write the folder's tables and report."""
     reporter, ledger = folder.reporter, folder.ledger
-    review.read_decisions(
-        folder.path, [*known_cases(ledger), *found.ids]
-    )  # a slip should not be told at the end
+    # A slip in review.csv should not be told at the end.
+    review.read_decisions(folder.path, [*known_cases(ledger), *found.ids])
     _mark_unfinished(folder)
     cases = record_sources(folder.path, found, folder.staged)
     folder.commit("extract")
@@ -156,7 +154,7 @@ def extract_cases(folder: ResultFolder, found: Found, settings: Settings) -> Ext
 def _mark_unfinished(folder: ResultFolder) -> None:
     for name in (layout.PRIVATE, layout.CASES):
         folder.make(name)
-    folder.ledger.note("extract", command=folder.ledger.facts["extract"].get("command", folder.command))
+    folder.note_command("extract")
     folder.ledger.flush()  # first, or a kill would leave what looks like a folder without a ledger
     for name in (f"{layout.PRIVATE}/{layout.OURS_FILE}", f"{layout.CASES}/{layout.OURS_FILE}"):
         (folder.path / name).touch()
@@ -195,7 +193,7 @@ def _update_review(folder: ResultFolder, results: Sequence[CaseResult]) -> list[
     doubts = {result.case_id: result.reason for result in measured if result.status == "review"}
     rows, lapsed = review.updated_review(folder.path, doubts, rescanned)
     if rows != review.read_review(folder.path) or not (folder.path / layout.REVIEW_FILE).exists():
-        write_records(folder.staged(layout.REVIEW_FILE), rows, REVIEW_COLUMNS)
+        write_records(folder.staged(layout.REVIEW_FILE), rows, review.COLUMNS)
         folder.commit("extract")
     for result in measured:
         ledger.note_case(result.case_id, reviewed=result.scans)

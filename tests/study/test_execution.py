@@ -7,7 +7,8 @@ import pytest
 from radiogenomics import Settings
 from radiogenomics.core.case import Case
 from radiogenomics.io.results.layout import Staging
-from radiogenomics.study.execution.worker import Job, run_locally
+from radiogenomics.study.execution.job import Job
+from radiogenomics.study.execution.worker import run_locally
 from radiogenomics.study.stages.plan import Task
 from tests.study.faults import misbehave
 

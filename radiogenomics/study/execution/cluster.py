@@ -9,7 +9,8 @@ from radiogenomics.core.case import CaseResult
 from radiogenomics.core.errors import InputError, import_extra
 from radiogenomics.core.progress import Reporter
 from radiogenomics.io.results import layout
-from radiogenomics.study.execution.worker import Job, Worker, run_on
+from radiogenomics.study.execution.job import Job
+from radiogenomics.study.execution.worker import Worker, run_on
 from radiogenomics.study.stages.versions import CHECKS_VERSION, features_fingerprint
 
 CONNECT_SECONDS = 15

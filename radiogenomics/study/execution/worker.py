@@ -10,56 +10,19 @@ import signal
 import sys
 import tempfile
 import time
-import traceback
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Generator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
-from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
 from threading import Thread
 from typing import Any
 
 import psutil
-from loky import (
-    BrokenProcessPool,
-    ProcessPoolExecutor,
-    cpu_count,  # it knows a container's quota and a SLURM job's cores
-)
+from loky import BrokenProcessPool, ProcessPoolExecutor, cpu_count
 from loky.backend.context import LokyContext
 
-from radiogenomics.core.case import CaseResult, Quality
-from radiogenomics.core.errors import InputError
-from radiogenomics.io.files import is_disk_full
-from radiogenomics.io.results import layout
-from radiogenomics.study.stages.case import process_case
-from radiogenomics.study.stages.plan import Task
-
-
-@dataclass(frozen=True)
-class Job:
-    task: Task
-    log: Path  # in private/, like whatever the job leaves in the folder for temporary files beside it
-    work: Callable[[Task], CaseResult] = process_case
-
-    def failed(self, reason: str) -> CaseResult:
-        return CaseResult(self.task.case.case_id, Quality(), failure=reason)
-
-    def run(self) -> CaseResult:
-        """Whatever goes wrong fails this case alone, except a full disk."""
-        try:
-            return self.work(self.task)
-        except InputError as error:
-            return self.failed(str(error))
-        except MemoryError:
-            return self.failed("it ran out of memory; try fewer --jobs")
-        except Exception as error:
-            if is_disk_full(error):
-                raise
-            traceback.print_exc()  # its message may hold a source path, so it goes to the private log
-            return self.failed(
-                f"an unexpected {type(error).__name__}; please report it with {layout.LOG_FILE}"
-            )
-
+from radiogenomics.core.case import CaseResult
+from radiogenomics.study.execution.job import Job
 
 GB = 2**30
 WATCH_SECONDS = 0.25
@@ -190,6 +153,7 @@ MEMORY_PER_WORKER = 2 * GB
 
 def run_locally(jobs: Sequence[Job], processes: int | None) -> Generator[CaseResult, None, None]:
     """Yield the results as they finish. Closing the generator ends the workers."""
+    # loky's count knows a container's quota and a SLURM job's cores.
     affordable = max(1, min(cpu_count(), round(psutil.virtual_memory().total / MEMORY_PER_WORKER)))
     workers = [Worker() for _ in range(min(processes or affordable, len(jobs)))]
     try:

@@ -108,6 +108,10 @@ class ResultFolder:
         self._staged.append(name)
         return self.staging.path(name)
 
+    def note_command(self, step: str) -> None:
+        """Record this command as the step's, unless an earlier one is."""
+        self.ledger.note(step, command=self.ledger.facts[step].get("command", self.command))
+
     def commit(self, step: str) -> list[str]:
         """Move the staged files into place. Returns their names."""
         names, self._staged = self._staged, []
@@ -119,7 +123,7 @@ class ResultFolder:
         ours = [name for name in names if name != layout.REVIEW_FILE]  # which the user writes too
         self.claim(ours)  # again: the user may have saved something meanwhile
         self.changed = True
-        self.ledger.note(step, command=self.ledger.facts[step].get("command", self.command))
+        self.note_command(step)
         for name in ours:
             self.ledger.add(name, "" if name in _SHARED else step, staging.path(name))
         self.ledger.flush()
