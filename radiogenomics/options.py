@@ -209,16 +209,24 @@ def _if_on(switch: bool) -> bool | None:
     return switch or None
 
 
+def _listed(names: Iterable[str] | str) -> list[str] | None:
+    return [*split_names(names)] or None
+
+
 def _kind(model: Any) -> str:
     return model if isinstance(model, str) else type(model).__name__
 
 
-class Masks(TypedDict, total=False):
+class Cases(TypedDict, total=False):
     segment: Annotated[bool | None, Option("--segment", sets="segment.ignore_supplied", convert=_if_on)]
     label_scheme: Annotated[str | None, Option("--label-scheme NAME", sets="cases.label_scheme")]
+    sequences: Annotated[
+        Sequence[str] | str | None,
+        Option("--sequences T1Gd,FLAIR", sets="preprocess.sequences", convert=_listed, many=True),
+    ]
 
 
-class CheckOptions(Masks, Reporting, total=False):
+class CheckOptions(Cases, Reporting, total=False):
     """Show the cases and sequences found, what will be done to each, and what is wrong. Reads headers only.
 
     A manifest is a table of case_id, patient_id, site, date, surgery_date, T1, T1Gd, T2, FLAIR and mask,
@@ -228,7 +236,7 @@ class CheckOptions(Masks, Reporting, total=False):
     manifest: Annotated[File, Option("--manifest FILE", "Write the choices to a table that you can edit.")]
 
 
-class Processing(Masks, Common, total=False):
+class Processing(Cases, Common, total=False):
     dicom_seg: Annotated[bool | None, Option("--dicom-seg", sets="pages.dicom_seg", convert=_if_on)]
     scheduler: Annotated[str | None, Option("--scheduler ADDRESS", sets="execution.scheduler")]
 
@@ -260,7 +268,7 @@ class TrainOptions(Sites, Common, total=False):
         Option(
             "--clinical COLUMNS",
             sets="model.clinical",
-            convert=lambda names: split_names(names) or None,
+            convert=_listed,
             many=True,
         ),
     ]

@@ -15,10 +15,14 @@ from torch.nn.utils.fusion import fuse_conv_bn_eval
 
 from pipelines.segmentation.fitting import load_weights
 from pipelines.segmentation.train_brain import brain_network
+from pipelines.segmentation.train_scalp import scalp_network
+from pipelines.segmentation.train_sequences import SequenceNetwork
 from pipelines.segmentation.train_tumour import tumour_network
 from pipelines.segmentation.unet import UNet
 from radiogenomics.io.files import write_bytes
-from radiogenomics.segment.network import Network, fold, unfold
+from radiogenomics.segment.network import Network, fold
+
+NETWORKS = {"brain": brain_network, "scalp": scalp_network, "sequences": SequenceNetwork, "tumour": tumour_network}
 
 
 class Graph:
@@ -68,6 +72,17 @@ class Graph:
             "Resize", source, "", scales, coordinate_transformation_mode="asymmetric", nearest_mode="floor"
         )
 
+    def saved(self, name: str, output: str, *shapes: list[int | str]) -> bytes:
+        """The ONNX file, given the shapes of its input and its output."""
+        ends = [
+            [helper.make_tensor_value_info(end, TensorProto.FLOAT, shape)]
+            for end, shape in zip(("images", output), shapes, strict=True)
+        ]
+        content = helper.make_graph(self.nodes, name, *ends, self.constants)
+        return helper.make_model(
+            content, opset_imports=[helper.make_opsetid("", 17)], ir_version=8
+        ).SerializeToString()
+
 
 def to_onnx(network: UNet) -> bytes:
     graph = Graph()
@@ -85,30 +100,41 @@ def to_onnx(network: UNet) -> bytes:
     chances = graph.node(
         "Transpose", graph.node("Sigmoid", graph.convolve(features, network.head[1])), perm=[1, 0, 2, 3]
     )
-    ends = [
-        [helper.make_tensor_value_info(name, TensorProto.FLOAT, [count, "x", "y", "z"])]
-        for name, count in (("images", network.stem[0].in_channels), (chances, network.head[1].out_channels))
-    ]
-    content = helper.make_graph(graph.nodes, "unet", *ends, graph.constants)
-    return helper.make_model(
-        content, opset_imports=[helper.make_opsetid("", 17)], ir_version=8
-    ).SerializeToString()
+    sizes = [[count, "x", "y", "z"] for count in (network.stem[0].in_channels, network.head[1].out_channels)]
+    return graph.saved("unet", chances, *sizes)
+
+
+def classifier_to_onnx(network: SequenceNetwork) -> bytes:
+    """From one stack of slices to its logits."""
+    graph, found = Graph(), "images"
+    for block in network.blocks:
+        layer = fuse_conv_bn_eval(block[0], block[1])
+        weights = [graph.constant(part.detach().numpy(), np.float32) for part in (layer.weight, layer.bias)]
+        found = graph.node("Relu", graph.node("Conv", found, *weights, pads=[1] * 4, strides=layer.stride))
+    pooled = graph.node("Concat", *(graph.node(f"Global{kind}Pool", found) for kind in ("Average", "Max")), axis=1)
+    stack = graph.node("Flatten", graph.node("ReduceMean", pooled, axes=[0]))
+    head = [graph.constant(part.detach().numpy(), np.float32) for part in network.head.parameters()]
+    logits = graph.node("Gemm", stack, *head, transB=1)
+    return graph.saved("sequences", logits, ["slices", 3, "x", "y"], [1, network.head.out_features])
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("network", choices=["brain", "tumour"])
+    parser.add_argument("network", choices=NETWORKS)
     parser.add_argument("checkpoint", type=Path)
     parser.add_argument("onnx", type=Path)
     arguments = parser.parse_args()
 
-    network = brain_network() if arguments.network == "brain" else tumour_network()
+    network = NETWORKS[arguments.network]().eval().requires_grad_(False)
     load_weights(network, arguments.checkpoint)
-    model = to_onnx(network.eval())
-    channels = np.random.default_rng(0).random((network.stem[0].in_channels // 8, 48, 32, 64), np.float32)
-    with torch.no_grad():
-        expected = unfold(network(torch.from_numpy(fold(channels))[None]).sigmoid()[0].numpy())
-    np.testing.assert_allclose(Network(model)(channels), expected, atol=0.01)
+    rng = np.random.default_rng(0)
+    if isinstance(network, UNet):
+        model, images = to_onnx(network), fold(rng.random((network.stem[0].in_channels // 8, 48, 32, 64), np.float32))
+        expected = network(torch.from_numpy(images)[None]).sigmoid()[0]
+    else:
+        model, images = classifier_to_onnx(network), rng.random((6, 3, 48, 64), np.float32)
+        expected = network(torch.from_numpy(images)[None])
+    np.testing.assert_allclose(Network(model).run(images), expected, atol=0.01)
     write_bytes(arguments.onnx, model)
 
 

@@ -3,50 +3,71 @@
 import math
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import torch
+from pytorch_optimizer import SOAP
 from torch import nn
 from torch.optim import Optimizer
+from torch.utils.data import DataLoader
 
 from radiogenomics.io.files import replacing
 from radiogenomics.segment.network import fold
 
 # Images, target masks, and per region whether its mask can be learned from these images.
 Example = tuple[np.ndarray, np.ndarray, np.ndarray]
-# Draws a batch. The flag asks for fewer and larger patches, for the last steps.
-Sampler = Callable[[np.random.Generator, bool], list[Example]]
+# Draws a batch: the network's input, then what the loss needs. The flag is set for the last steps.
+Sampler = Callable[[np.random.Generator, bool], tuple[np.ndarray, ...]]
 
 LAST_SHARE = 0.12
 WARM_UP_STEPS = 150
 CHECKPOINT_STEPS = 200
+GPU_FEEDERS = 6  # processes that draw batches
+# Folded voxels are strongly correlated, which SOAP (Vyas et al. 2024) bears better than AdamW.
+soap = partial(SOAP, betas=(0.93, 0.97), merge_dims=True, max_precondition_dim=128)
 
 
 def fit(
-    network: nn.Module, optimiser: Optimizer, draw: Sampler, checkpoint: Path, steps: int, seed: int
+    network: nn.Module,
+    draw: Sampler,
+    loss_of: Callable[..., torch.Tensor],
+    checkpoint: Path,
+    steps: int,
+    rate: float,
+    *,
+    seed: int = 0,
+    make_optimiser: Callable[..., Optimizer] = soap,
 ) -> None:
-    """The optimiser's learning rate is the peak, between a warm-up and a cosine decay."""
-    network.to(memory_format=torch.channels_last_3d)
-    rate, first = optimiser.param_groups[0]["lr"], 0
+    """Train on a GPU if there is one. `rate` is the peak, between a warm-up and a cosine decay."""
+    on_gpu = torch.cuda.is_available()
+    network.to(device := "cuda" if on_gpu else "cpu")
     # Emulated bfloat16 is far slower than float32.
-    halved = any(map(torch.cpu.get_capabilities().get, ("avx512_bf16", "amx_bf16", "bf16")))
+    halved = on_gpu or any(map(torch.cpu.get_capabilities().get, ("avx512_bf16", "amx_bf16", "bf16")))
+    optimiser, first = make_optimiser(network.parameters(), rate, weight_decay=0.05), 0
     if checkpoint.exists():
-        state = torch.load(checkpoint, weights_only=True)
+        state = torch.load(checkpoint, device, weights_only=True)
         network.load_state_dict(state["network"])
         optimiser.load_state_dict(state["optimiser"])
         first = state["step"]
+    # The last steps freeze batch normalisation and widen the view, as in use.
+    last = (1 - LAST_SHARE) * steps
+    batches = DataLoader(
+        range(first, steps),
+        batch_size=None,
+        collate_fn=lambda step: [*map(torch.from_numpy, draw(np.random.default_rng([seed, step]), step >= last))],
+        **({"num_workers": GPU_FEEDERS, "multiprocessing_context": "fork"} if on_gpu else {}),
+    )
     losses = []
-    for step in range(first, steps):
-        # The last steps freeze batch normalisation and widen the view, as in use.
-        last = step >= (1 - LAST_SHARE) * steps
-        network.train(not last)
+    for step, batch in enumerate(batches, first):
+        network.train(step < last)
         decay = (1 + math.cos(math.pi * step / steps)) / 2
         optimiser.param_groups[0]["lr"] = rate * min((step + 1) / WARM_UP_STEPS, 0.01 + decay)
-        images, targets, known = zip(*draw(np.random.default_rng([seed, step]), last), strict=True)
-        with torch.autocast("cpu", torch.bfloat16, enabled=halved):
-            logits = network(_batch(images))
-        loss = _loss(logits.float(), _batch(targets).float(), torch.from_numpy(np.stack(known)).float())
+        images, *truth = (part.to(device) for part in batch)
+        with torch.autocast(device, torch.bfloat16, enabled=halved):
+            logits = network(images)
+        loss = loss_of(logits.float(), *truth)
         optimiser.zero_grad()
         loss.backward()
         nn.utils.clip_grad_norm_(network.parameters(), 2.0)
@@ -61,16 +82,18 @@ def fit(
 
 
 def load_weights(network: nn.Module, checkpoint: Path) -> None:
-    network.load_state_dict(torch.load(checkpoint, weights_only=True)["network"])
+    network.load_state_dict(torch.load(checkpoint, "cpu", weights_only=True)["network"])
 
 
-def _batch(volumes: tuple[np.ndarray, ...]) -> torch.Tensor:
-    folded = torch.from_numpy(np.stack([fold(volume) for volume in volumes]))
-    return folded.contiguous(memory_format=torch.channels_last_3d)
+def as_batch(examples: list[Example]) -> tuple[np.ndarray, ...]:
+    """The examples as a U-Net and `segmentation_loss` take them."""
+    images, targets, known = zip(*examples, strict=True)
+    return np.stack([*map(fold, images)]), np.stack([*map(fold, targets)]), np.stack(known)
 
 
-def _loss(logits: torch.Tensor, targets: torch.Tensor, known: torch.Tensor) -> torch.Tensor:
+def segmentation_loss(logits: torch.Tensor, targets: torch.Tensor, known: torch.Tensor) -> torch.Tensor:
     """Cross-entropy plus soft Dice, the latter half over the batch and half per patch, for small tumours."""
+    targets = targets.float()
 
     def per_region(values: torch.Tensor) -> torch.Tensor:
         totals = values.permute(0, 2, 3, 4, 1).flatten(1, 3).sum(dim=1)

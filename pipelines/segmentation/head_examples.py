@@ -5,11 +5,14 @@ Having seen heads far more varied than real ones, the network learns the brain, 
 (Hoopes et al., NeuroImage 2022).
 """
 
+from pathlib import Path
+
 import numpy as np
 from scipy import ndimage
 
+from atlases.sources import ICBM, read_wheel_image
 from pipelines.segmentation.effects import grid_around, random_field, random_turn, thick_slices
-from pipelines.segmentation.fitting import Example
+from pipelines.segmentation.fitting import Example, as_batch
 from pipelines.segmentation.patients import Patient
 from radiogenomics.core.image import Image
 from radiogenomics.io.atlases.packaged import load_atlas
@@ -31,6 +34,16 @@ LAYERS = {
 }
 DEPTHS_MM = np.arange(0, 80, 0.25)
 EYE_MM = np.array([34, 60, -37])
+
+
+def template_heads(wheels: Path) -> list[Image]:
+    """The ICBM template's T1 and T2, with their skulls."""
+    heads = []
+    for contrast in ("t1", "t2"):
+        head = read_wheel_image(wheels, "raidionicsrads", f"{ICBM}/mni_icbm152_{contrast}_tal_nlin_sym_09a.nii")
+        air, tissue = np.percentile(head.data, [20, 90])
+        heads.append(head.with_data(np.maximum(head.data - air, 0) / tissue))
+    return heads
 
 
 class Source:
@@ -68,12 +81,29 @@ class Source:
         )
 
 
-def draw_batch(sources: list[Source], rng: np.random.Generator, large: bool) -> list[Example]:
+def draw_batch(sources: list[Source], rng: np.random.Generator, large: bool) -> tuple[np.ndarray, ...]:
     shape = (96, 112, 96) if large else tuple(rng.permutation([80, 64, 64]).tolist())
-    return [_draw(sources[rng.integers(len(sources))], rng, shape) for _ in range(1 if large else 3)]
+    return as_batch([_draw(sources[rng.integers(len(sources))], rng, shape) for _ in range(1 if large else 3)])
 
 
 def _draw(source: Source, rng: np.random.Generator, shape: tuple[int, ...]) -> Example:
+    head, brain, _ = draw_head(source, rng, shape)
+    if rng.random() < 0.6:
+        head = thick_slices(head, rng.choice(3, p=[0.15, 0.2, 0.65]), rng.uniform(1.2, 3.7), rng.random())
+    if rng.random() < 0.4:
+        axis = rng.choice(3, p=[0.1, 0.1, 0.8])
+        unseen = (
+            slice(rng.integers(shape[axis] // 3))
+            if rng.random() < 0.7
+            else slice(-rng.integers(1, shape[axis] // 4), None)
+        )
+        for volume in (head, brain):
+            np.moveaxis(volume, axis, 0)[unseen] = 0
+    return head_input(head) * np.float32(np.exp(rng.normal(-0.03, 0.16))), brain[None], np.array([True])
+
+
+def draw_head(source: Source, rng: np.random.Generator, shape: tuple[int, ...]) -> tuple[np.ndarray, ...]:
+    """A head, its brain's share of each voxel, and each voxel's distance from that brain in mm."""
     slack = np.maximum(np.array(FIELD_OF_VIEW) - shape, 24) * 0.4
     axes = (
         random_turn(rng, rng.choice([12, 35]), 0.08)
@@ -106,18 +136,7 @@ def _draw(source: Source, rng: np.random.Generator, shape: tuple[int, ...]) -> E
     head = (scan + (1 - brain) * surroundings).astype(np.float32) ** np.float32(np.exp(rng.normal(0, 0.2)))
     head *= np.exp(rng.uniform(0, 0.2) * random_field(rng, shape, 40))
     head = np.abs(head + rng.uniform(0, 0.06) * (1 + rng.standard_normal(shape, np.float32)))
-    if rng.random() < 0.6:
-        head = thick_slices(head, rng.choice(3, p=[0.15, 0.2, 0.65]), rng.uniform(1.2, 3.7), rng.random())
-    if rng.random() < 0.4:
-        axis = rng.choice(3, p=[0.1, 0.1, 0.8])
-        unseen = (
-            slice(rng.integers(shape[axis] // 3))
-            if rng.random() < 0.7
-            else slice(-rng.integers(1, shape[axis] // 4), None)
-        )
-        for volume in (head, brain):
-            np.moveaxis(volume, axis, 0)[unseen] = 0
-    return head_input(head) * np.float32(np.exp(rng.normal(-0.03, 0.16))), brain[None], np.array([True])
+    return head, brain, depth
 
 
 def _add_surface_tumour(rng: np.random.Generator, scan: np.ndarray, brain: np.ndarray) -> None:

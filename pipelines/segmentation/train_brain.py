@@ -7,12 +7,10 @@ import argparse
 from functools import partial
 from pathlib import Path
 
-import numpy as np
 import torch
 
-from atlases.sources import ICBM, read_wheel_image
-from pipelines.segmentation.fitting import fit
-from pipelines.segmentation.head_examples import Source, draw_batch
+from pipelines.segmentation.fitting import fit, segmentation_loss
+from pipelines.segmentation.head_examples import Source, draw_batch, template_heads
 from pipelines.segmentation.patients import load_patient, split
 from pipelines.segmentation.unet import UNet
 
@@ -31,19 +29,12 @@ def main() -> None:
     parser.add_argument("--steps", type=int, default=4500)
     arguments = parser.parse_args()
 
-    heads = []
-    for contrast in ("t1", "t2"):
-        head = read_wheel_image(
-            arguments.wheels, "raidionicsrads", f"{ICBM}/mni_icbm152_{contrast}_tal_nlin_sym_09a.nii"
-        )
-        air, tissue = np.percentile(head.data, [20, 90])
-        heads.append(head.with_data(np.maximum(head.data - air, 0) / tissue))
+    heads = template_heads(arguments.wheels)
     training, held_out = split(arguments.brats)
     sources = [Source(load_patient(folder), heads) for folder in training + held_out]
     torch.manual_seed(0)
-    network = brain_network()
-    optimiser = torch.optim.AdamW(network.parameters(), 3e-3, weight_decay=0.05)
-    fit(network, optimiser, partial(draw_batch, sources), arguments.checkpoint, arguments.steps, seed=0)
+    draw, adam = partial(draw_batch, sources), torch.optim.AdamW
+    fit(brain_network(), draw, segmentation_loss, arguments.checkpoint, arguments.steps, 3e-3, make_optimiser=adam)
 
 
 if __name__ == "__main__":

@@ -10,9 +10,8 @@ from functools import partial
 from pathlib import Path
 
 import torch
-from pytorch_optimizer import SOAP
 
-from pipelines.segmentation.fitting import fit, load_weights
+from pipelines.segmentation.fitting import fit, load_weights, segmentation_loss
 from pipelines.segmentation.patients import load_patient, split
 from pipelines.segmentation.tumour_examples import Source, draw_batch
 from pipelines.segmentation.unet import UNet
@@ -39,17 +38,8 @@ def main() -> None:
         load_weights(network, arguments.start)
     training, held_out = split(arguments.brats)
     sources = [Source(load_patient(folder)) for folder in training + held_out * arguments.all]
-    # Folded voxels are strongly correlated, which SOAP (Vyas et al. 2024) bears better than AdamW.
-    optimiser = SOAP(
-        network.parameters(),
-        arguments.rate,
-        betas=(0.93, 0.97),
-        weight_decay=0.05,
-        merge_dims=True,
-        max_precondition_dim=128,
-    )
-    draw = partial(draw_batch, sources)
-    fit(network, optimiser, draw, arguments.checkpoint, arguments.steps, seed=int(arguments.all))
+    draw, seed = partial(draw_batch, sources), int(arguments.all)
+    fit(network, draw, segmentation_loss, arguments.checkpoint, arguments.steps, arguments.rate, seed=seed)
 
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from pipelines.segmentation.effects import grid_around, random_field, random_turn, thick_slices
-from pipelines.segmentation.fitting import Example
+from pipelines.segmentation.fitting import Example, as_batch
 from pipelines.segmentation.patients import Patient
 from radiogenomics.core.image import Grid, Image, LabelMap
 from radiogenomics.core.regions import ED, ET, NET, REGIONS
@@ -53,11 +53,11 @@ class Source:
         return Patch(np.stack(channels), resample_labels(LabelMap(self.labels, np.eye(4)), grid).data)
 
 
-def draw_batch(sources: list[Source], rng: np.random.Generator, large: bool) -> list[Example]:
+def draw_batch(sources: list[Source], rng: np.random.Generator, large: bool) -> tuple[np.ndarray, ...]:
     shape = tuple(rng.permutation([96, 80, 80] if large else [80, 64, 48]).tolist())
-    return [
+    return as_batch([
         _draw(sources, rng, shape, on_tumour=n == 0 or rng.random() < 0.62) for n in range(2 if large else 3)
-    ]
+    ])
 
 
 def _draw(

@@ -15,7 +15,7 @@ def convolution(inputs: int, outputs: int, size: int = 3, stride: int = 1) -> nn
 
 
 class UNet(nn.Module):
-    """Takes folded images and gives folded logits (see radiogenomics.segment.inputs.fold).
+    """Takes folded images and gives folded logits (see radiogenomics.segment.network.fold).
 
     Batch normalisation merges into the convolutions on export, and does not depend on the input's size.
     """
@@ -32,8 +32,10 @@ class UNet(nn.Module):
             convolution(top + 8 * images, 2 * top, 1), nn.Conv3d(2 * top, 8 * regions, 1)
         )
         nn.init.constant_(self.head[1].bias, -2)
+        self.to(memory_format=torch.channels_last_3d)
 
     def forward(self, images: torch.Tensor) -> torch.Tensor:
+        images = images.contiguous(memory_format=torch.channels_last_3d)
         levels = [self.stem(images)]
         for down, encode in zip(self.down, self.encode, strict=True):
             lower = down(levels[-1])

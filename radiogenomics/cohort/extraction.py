@@ -141,14 +141,15 @@ def read_extraction(folder: Path | str) -> Extraction:
     if (folder / layout.KEY_FILE).is_file():
         for case_id, alias in _by_case(ledger, layout.KEY_FILE)["known_as"].dropna().items():
             aliases.setdefault(case_id, []).append(alias)
+    settings = resolve_settings(folder / RUN_FILE)
     return Extraction(
         folder=folder,
         features=to_numbers(_by_case(ledger, layout.FEATURES_FILE)),
         cases=cases,
-        settings=resolve_settings(folder / RUN_FILE),
+        settings=settings,
         record=read_record(folder),
         aliases=aliases,
-        studies=_read_studies(ledger, cases),
+        studies=_read_studies(ledger, cases, settings.preprocess.sequences or SEQUENCES),
         remasked=remasked,
         unused=unused + unused_decisions(decisions, dict(cases["status"])),
     )
@@ -181,10 +182,10 @@ def _by_case(ledger: Ledger, name: str) -> pd.DataFrame:
     return table.set_index(find_column(table, "case_id", path)).rename_axis("case_id")
 
 
-def _read_studies(ledger: Ledger, cases: pd.DataFrame) -> list[Study]:
+def _read_studies(ledger: Ledger, cases: pd.DataFrame, protocol: tuple[str, ...]) -> list[Study]:
     if not (ledger.root / layout.SOURCES_FILE).is_file():
         return []
     sources = _by_case(ledger, layout.SOURCES_FILE).reindex(cases.index)
     dates = (date_column(sources, name) for name in ("date", "surgery_date"))
-    complete = sources[list(SEQUENCES)].notna().all(axis="columns")
+    complete = sources.reindex(columns=list(protocol)).notna().all(axis="columns")
     return [Study(*row) for row in zip(cases.index, cases["patient_id"], *dates, complete, strict=True)]

@@ -1,8 +1,16 @@
 """The standard brain, and a case that has been aligned to it and is ready to be measured."""
 
 from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
 
 from radiogenomics.core.image import Image, LabelMap
+from radiogenomics.core.regions import defined_regions, scheme_labels
+
+
+# What a label scheme was chosen on. The scans may overrule the usual one, and must confirm a guess.
+Basis = Literal["stated", "usual", "guess"]
 
 
 @dataclass(frozen=True)
@@ -18,6 +26,21 @@ class Atlas:
 class TumourMask:
     labels: LabelMap  # 1 NET, 2 ED, 4 ET
     known_regions: tuple[str, ...]  # the others are undefined, not empty: a binary mask knows only WT
+
+
+@dataclass(frozen=True)
+class SuppliedMask(TumourMask):
+    """A user's mask, read by `scheme`, with what it takes to read it by another."""
+
+    scheme: str
+    values: tuple[float, ...]  # those besides zero, rising
+    codes: LabelMap  # each voxel's place in `values`, counted from one
+    basis: Basis
+
+    def read_as(self, scheme: str) -> TumourMask:
+        ours = scheme_labels(scheme)
+        table = np.array([0, *(ours[int(value)] for value in self.values)], np.uint8)
+        return TumourMask(self.codes.with_data(table[self.codes.data]), defined_regions(scheme))
 
 
 @dataclass(frozen=True)

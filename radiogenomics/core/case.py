@@ -72,6 +72,7 @@ class Case:
     quality: Quality = field(default_factory=Quality)
     failure: str | None = None  # why it cannot be processed, if that is plain before any image is read
     synthetic: bool = False  # one of the demo's phantoms
+    mask_scan: str | None = None  # the sequence on which the mask is said to have been drawn
     # The rest may identify the patient, and is written to private/ only.
     aliases: tuple[str, ...] = field(default=(), repr=False)
     acquired: date | None = field(default=None, repr=False)

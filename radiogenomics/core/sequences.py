@@ -3,6 +3,8 @@
 A new structural sequence also needs its quantiles in assets/atlas/intensity_reference.json.
 """
 
+import re
+from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
 
@@ -34,3 +36,15 @@ SEQUENCES = tuple(name for name, kind in KINDS.items() if kind.group == "structu
 MAPS = tuple(name for name in KINDS if name not in SEQUENCES)
 TIME_SERIES = ("DWI", "DSC")
 ANCHOR_ORDER = tuple(sorted(SEQUENCES, key=lambda name: KINDS[name].rank))
+
+
+def protocol_of(names: Iterable[str]) -> tuple[str, ...]:
+    """The sequences, maps and series that a user has listed, in our spelling and order."""
+    ours = {name.lower(): name for name in (*KINDS, *TIME_SERIES)}
+    spellings = ours | dict.fromkeys(("t1c", "t1ce", "t1post", "ct1"), "T1Gd") | {"t1w": "T1", "t2w": "T2"}
+    listed = {spellings.get(re.sub(r"[\W_]", "", name.lower()), name) for name in names}
+    if unknown := sorted(listed - set(ours.values())):
+        raise ValueError(f"{unknown[0]!r} is none of {', '.join(ours.values())}")
+    if listed.isdisjoint(SEQUENCES):
+        raise ValueError(f"at least one of {', '.join(SEQUENCES)} is needed")
+    return tuple(name for name in ours.values() if name in listed)

@@ -5,6 +5,7 @@ from typing import Annotated, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, field_validator, model_validator
 
 from radiogenomics.core.regions import scheme_name
+from radiogenomics.core.sequences import protocol_of
 
 
 class Section(BaseModel):
@@ -16,6 +17,9 @@ class Section(BaseModel):
 class PreprocessSettings(Section):
     """From scans to aligned, stripped and matched images."""
 
+    sequences: tuple[str, ...] | None = None
+    """The study's protocol, such as `T1Gd` and `FLAIR`. Only these scans and maps are used, and no case awaits
+    review for lacking another. Unset: all four sequences, and any map."""
     denoise: bool = True
     """Smooth noise with SUSAN."""
     correct_bias: bool = True
@@ -28,6 +32,11 @@ class PreprocessSettings(Section):
     """Voxel size of the grid on which features are measured."""
     intensity_reference: Literal["cohort", "patient"] = "cohort"
     """Frozen quantiles that histograms are matched to: a mean over BraTS patients, or one patient's."""
+
+    @field_validator("sequences")
+    @classmethod
+    def _known_sequences(cls, names: tuple[str, ...] | None) -> tuple[str, ...] | None:
+        return None if names is None else protocol_of(names)
 
 
 class EngineSettings(Section):
@@ -55,7 +64,8 @@ class CaseSettings(Section):
 
     label_scheme: str | None = None
     """What supplied masks' labels mean: `brats`, `brats2013`, `brats2023`, `brats2024`,
-    `decathlon`, `binary`, or a list such as `1=ED,2=NET,3=ET`. By default the data set's own."""
+    `bratsped`, `decathlon`, `hdglio`, `binary`, or a list such as `1=ED,2=NET,3=ET`. By default the data
+    set's own, or else what the scans show."""
     join_window_days: int = Field(default=3, ge=0, le=90)
     """Two incomplete DICOM studies of one patient, at most this far apart, make one case."""
 

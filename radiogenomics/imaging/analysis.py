@@ -16,7 +16,7 @@ from radiogenomics.imaging.engines import Engines, Source
 from radiogenomics.imaging.normalise import fit_atlas, match_intensities
 from radiogenomics.imaging.prepare import Prepared
 from radiogenomics.preprocess.atlas_warp import AtlasWarp
-from radiogenomics.preprocess.checks import check_labels
+from radiogenomics.preprocess.checks import check_extent, check_labels
 from radiogenomics.preprocess.resample import resample_labels
 from radiogenomics.preprocess.ventricles import find_ventricles
 
@@ -58,6 +58,7 @@ class Analyser:
         labels, atlas = resample_labels(tumour.labels, prepared.brain.grid), self.atlas
         images = self.match(prepared, labels, quality)
         brain = prepared.brain.with_data(prepared.brain.data | labels.mask())
+        check_extent(labels, prepared.brain, prepared.anchor_grid.canonical().spacing, quality)
         if given_mask:
             check_labels(images, labels, quality)
 

@@ -10,6 +10,7 @@ from radiogenomics.preprocess.atlas_warp import AtlasProblem, AtlasWarp
 from radiogenomics.preprocess.bias import BiasCorrection
 from radiogenomics.preprocess.coregister import Alignment
 from radiogenomics.segment.brain import Brain
+from radiogenomics.segment.opinion import Sketch
 from radiogenomics.segment.tumour import Segmentation
 
 
@@ -24,4 +25,6 @@ class Engines(NamedTuple):
     register_to_atlas: Callable[[AtlasProblem], AtlasWarp]
     share_beyond_brain: Callable[[Image], float]
     find_brain: Callable[[Image, list[Image]], Brain]  # the anchor, and every head on one 2 mm grid
+    sketch_tumour: Callable[[dict[str, Image], LabelMap], Sketch]
+    sequence_probabilities: Callable[[Image, Image], dict[str, float]]  # of a scan, given its brain
     segment_tumour: Callable[[dict[str, Image], LabelMap], Segmentation]

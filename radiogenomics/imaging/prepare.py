@@ -10,8 +10,9 @@ from radiogenomics.core.case import Quality
 from radiogenomics.core.errors import InputError
 from radiogenomics.core.image import Grid, Image, LabelMap, bounding_box
 from radiogenomics.core.settings import PreprocessSettings
+from radiogenomics.imaging.confirm import confirm_scans
 from radiogenomics.imaging.engines import Engines, Source
-from radiogenomics.preprocess.checks import NO_IMAGES, check_brain, check_sequences
+from radiogenomics.preprocess.checks import NO_IMAGES, check_brain
 from radiogenomics.preprocess.coregister import LEAST_SHARPNESS, Alignment, existing_alignment
 from radiogenomics.preprocess.denoise import THRESHOLD_IN_NOISE_SDS, estimate_noise, susan
 from radiogenomics.preprocess.foreground import MARGIN_MM, clean, may_be_stripped, tissue_threshold
@@ -49,8 +50,8 @@ def prepare(
     anchor_name, anchor = next(iter(scans.items()))
     coarse, stripped = {name: coarsen(scan, HEAD_SPACING_MM) for name, scan in scans.items()}, list[str]()
     for name, scan in scans.items():
-        covered = anchor_name in stripped  # then its outline is taken for all
-        if may_be_stripped(scan) and (covered or engines.share_beyond_brain(coarse[name]) < MOST_BEYOND):
+        # A stripped anchor's outline is taken for all.
+        if may_be_stripped(scan) if anchor_name in stripped else is_stripped(scan, engines):
             stripped.append(name)
     to_scans = _align(coarse, stripped, settings, engines, quality)
 
@@ -69,9 +70,9 @@ def prepare(
                 quality.doubts.append(f"the sequences disagree on the brain's outline (Dice {agreement:.2f})")
     brain = LabelMap((resample(probability, grid).data > 0.5).view(np.uint8), grid.affine)
     check_brain(brain, quality)
-    if doubtful:
-        left = Image(resample(anchor, grid).data * brain.data, grid.affine)
-        if engines.share_beyond_brain(left) > MOST_LEFT_BEYOND:
+    if reach is not None:
+        left = heads[0].with_data(heads[0].data * (resample(probability, head_grid).data > 0.5))
+        if engines.share_beyond_brain(left) > (MOST_LEFT_BEYOND if doubtful else MOST_BEYOND):
             raise InputError(f"The skull could not be removed. {NO_IMAGES}")
     brain = brain.crop(bounding_box(brain.data, round(MARGIN_MM / settings.spacing_mm)))
 
@@ -88,9 +89,13 @@ def prepare(
                 f"{sources[name].name} covers only {coverage:.0%} of the brain, or is not of this head."
             )
         images[name] = image.with_data(image.data * kept)
-    check_sequences(images, brain, quality)
     _remove_units(images)
+    confirm_scans(images, brain, engines, quality)
     return Prepared(images, brain, given_grids, to_scans, anchor_name in stripped)
+
+
+def is_stripped(scan: Image, engines: Engines) -> bool:
+    return may_be_stripped(scan) and engines.share_beyond_brain(scan) < MOST_BEYOND
 
 
 def alignment_doubts(alignment: Alignment, moving: str, fixed: str) -> list[str]:

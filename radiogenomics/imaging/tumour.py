@@ -10,7 +10,7 @@ from radiogenomics.core.aligned import TumourMask
 from radiogenomics.core.case import Quality
 from radiogenomics.core.errors import InputError
 from radiogenomics.core.image import Grid, LabelMap, bounding_box
-from radiogenomics.core.regions import ET, NET, REGIONS
+from radiogenomics.core.regions import ET, NET, REGIONS, WITHOUT_ENHANCEMENT
 from radiogenomics.imaging.engines import Engines
 from radiogenomics.imaging.prepare import Prepared
 from radiogenomics.preprocess.resample import resample, resample_labels, sample
@@ -18,7 +18,6 @@ from radiogenomics.segment.tumour import EVIDENT_TUMOUR_ML, LEAST_CONFIDENCE
 
 # Below this, a small finding is one speck among many faint ones, as a healthy brain gives.
 SPECK_CONFIDENCE = 0.5
-WITHOUT_ENHANCEMENT = ("ED", "TC", "WT")
 
 
 def find_tumour(prepared: Prepared, engines: Engines, quality: Quality) -> TumourMask:
@@ -41,9 +40,16 @@ def find_tumour(prepared: Prepared, engines: Engines, quality: Quality) -> Tumou
     return TumourMask(resample_labels(found.labels, prepared.anchor_grid), known)
 
 
-def place_mask(mask: TumourMask, name: str, prepared: Prepared, quality: Quality) -> TumourMask:
-    """A given mask on the anchor's grid. One that was drawn on another scan's grid moves with that scan."""
-    return replace(mask, labels=_place(mask.labels, name, prepared, quality))
+def place_mask(
+    mask: TumourMask, name: str, prepared: Prepared, quality: Quality, scan: str | None = None
+) -> TumourMask:
+    """A given mask on the anchor's grid. It moves with `scan`, by default the first that is on its grid."""
+    scan = scan or next(iter(scans_on_grid(mask.labels.grid, prepared) or prepared.to_scans))
+    return TumourMask(_place(mask.labels, name, prepared.to_scans[scan], prepared, quality), mask.known_regions)
+
+
+def scans_on_grid(grid: Grid, prepared: Prepared) -> list[str]:
+    return [sequence for sequence, given in prepared.given_grids.items() if _same_voxels(given, grid)]
 
 
 def as_corrected(
@@ -53,19 +59,17 @@ def as_corrected(
     known = mask.known_regions
     if "TC" in known and "T1Gd" not in prepared.images and not mask.labels.mask([ET]).any():
         known = WITHOUT_ENHANCEMENT
-    if "TC" in known and supplied and not mask.labels.mask([NET, ET]).any():
+    drawn = {region for region, label in (("TC", NET), ("ET", ET)) if mask.labels.mask([label]).any()}
+    if "TC" in known and supplied and len(drawn) < 2:
         with suppress(InputError):  # the correction may be there because it is unreadable
-            known = supplied().known_regions
+            original = supplied().known_regions
+            known = min(known, original, key=len) if drawn <= set(original) else known
     return replace(mask, known_regions=known)
 
 
-def _place(labels: LabelMap, name: str, prepared: Prepared, quality: Quality) -> LabelMap:
+def _place(labels: LabelMap, name: str, to_mask: np.ndarray, prepared: Prepared, quality: Quality) -> LabelMap:
     if not labels.data.any():
         return resample_labels(labels, prepared.anchor_grid)
-    owner = next(
-        (sequence for sequence, grid in prepared.given_grids.items() if _same_voxels(grid, labels.grid)), None
-    )
-    to_mask = prepared.to_scans[owner] if owner else np.eye(4)
     drawn = labels.crop(bounding_box(labels.data, 1))
     points = Grid(drawn.data.shape, np.linalg.inv(to_mask) @ drawn.affine).to_world(np.argwhere(drawn.data))
     inside = np.mean(

@@ -14,6 +14,7 @@ SMALLEST_BRAIN_ML = 100
 LEAST_ENHANCEMENT = -0.15
 LEAST_FLUID_RATIO = 1.05
 ENHANCING = 1.1
+LEAST_CUT_MM2 = 50
 NO_IMAGES = (
     "No images were written, as they might show the face. Check the voxel sizes, or strip the scans with "
     "another program."
@@ -32,7 +33,7 @@ def check_brain(brain: LabelMap, quality: Quality) -> None:
         quality.doubts.append(f"the brain measures {volume:.0f} ml, outside the usual {low} to {high}")
 
 
-def check_sequences(images: dict[str, Image], brain: LabelMap, quality: Quality) -> None:
+def check_contrasts(images: dict[str, Image], brain: LabelMap, quality: Quality) -> None:
     """Notice a T1 and T1-Gd, or a T2 and FLAIR, that have been given each other's names."""
     thinned = (slice(None, None, 2),) * 3
     deep = smooth(brain.data[thinned].astype(np.float32), 2 / brain.grid.spacing) > 0.95
@@ -67,6 +68,21 @@ def _check_enhancement(plain: np.ndarray, enhanced: np.ndarray, quality: Quality
     quality.measures["enhancement"] = round(score, 3)
     if score < LEAST_ENHANCEMENT:
         quality.doubts.append("T1 enhances more than T1Gd, so the two may be swapped")
+
+
+def check_extent(labels: LabelMap, brain: LabelMap, slice_mm: np.ndarray, quality: Quality) -> None:
+    """Notice a tumour that reaches a flat end of the brain, which is where a scan stops."""
+    spacing, inside = float(brain.grid.spacing[0]), brain.mask()
+    for axis, side in enumerate(bounding_box(inside)):
+        layers, tumour = (np.moveaxis(volume, axis, 0)[side] for volume in (inside, labels.data))
+        step = min(round(max(6, slice_mm[axis]) / spacing), len(layers) - 2)
+        for end, inner in ((1, 1 + step), (-2, -2 - step)):
+            # The last of a dome's thick slices is flat too.
+            flatness = np.count_nonzero(layers[end]) / max(np.count_nonzero(layers[inner]), 1)
+            area = np.count_nonzero(tumour[end]) * spacing**2
+            if area >= LEAST_CUT_MM2 and flatness > (0.55 if slice_mm[axis] < 3 else 0.7):
+                quality.doubts.append("the tumour is cut by the edge of the scan")
+                return
 
 
 def check_labels(images: dict[str, Image], labels: LabelMap, quality: Quality) -> None:

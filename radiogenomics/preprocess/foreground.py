@@ -1,16 +1,18 @@
 """Telling a head from its background, and a stripped brain from a head."""
 
 import numpy as np
+from scipy import ndimage
 
 from radiogenomics.core.errors import InputError
 from radiogenomics.core.image import Image, bounding_box
-from radiogenomics.preprocess.separable import coarsen
+from radiogenomics.preprocess.separable import coarsen, smooth
 
 MARGIN_MM = 6.0
 ORIGIN_STEP_MM = 1 / 256
 # Negative values this deep, against the brightest tissue, are a standardised scan's. Others are ringing.
 STANDARDISED_DEPTH = 0.08
 LARGEST_BRAIN_ML = 2300.0
+LOUD_AIR = 0.3  # of the brain's brightness
 # Bone and air are dark on every sequence. They fill more than this share of a head, and less of a brain.
 DARK_SHARE_OF_A_HEAD = 0.1
 
@@ -38,7 +40,26 @@ def clean(image: Image, name: str) -> Image:
     cleaned = cropped.with_data(data).canonical()
     # Each axis order rounds the header's origin its own way, and registration would amplify the difference.
     cleaned.affine[:3, 3] = np.round(cleaned.affine[:3, 3] / ORIGIN_STEP_MM) * ORIGIN_STEP_MM
-    return cleaned
+    return _without_loud_air(cleaned)
+
+
+def _without_loud_air(image: Image) -> Image:
+    """Blank what is as rough as the air, if that is as bright as tissue. It is in MP2RAGE's UNI, a ratio."""
+    data, spacing = image.data, image.grid.spacing
+    x, y, z = (max(size // 12, 1) for size in data.shape)
+    air = [np.s_[left, front, -z:] for left in (np.s_[:x], np.s_[-x:]) for front in (np.s_[:y], np.s_[-y:])]
+    middle = np.s_[4 * x : -4 * x, 4 * y : -4 * y, 4 * z : -4 * z]
+    if min(data.shape) < 12 or np.median([data[box] for box in air]) <= LOUD_AIR * np.median(data[middle]):
+        return image
+    # An edge is rough across itself alone, and noise along both axes of a slice.
+    bends = [np.abs(ndimage.correlate1d(data, [1, -2, 1], axis)) for axis in np.argsort(spacing)[:2]]
+    roughness = np.minimum(*(smooth(bend, 1.5 / spacing) for bend in bends))
+    level = np.median([roughness[box] for box in air])
+    if level <= 3 * np.median(roughness[middle]):
+        return image
+    pieces, _ = ndimage.label(roughness > level / 2)
+    is_air = np.bincount(pieces.ravel()) * image.grid.voxel_ml > 2
+    return image.with_data(data * ~(is_air[pieces] & (pieces > 0)))
 
 
 def tissue_threshold(data: np.ndarray) -> float:

@@ -19,8 +19,12 @@ class Network:
         """Each region's probability at each voxel, from the image mirrored along the axes in `flip`."""
         axes = tuple(axis + 1 for axis in flip)
         padding = [(0, 0)] + [(0, -size % SIZE_MULTIPLE) for size in channels.shape[1:]]
-        (folded,) = self._session.run(None, {"images": fold(np.flip(np.pad(channels, padding), axes))})
+        folded = self.run(fold(np.flip(np.pad(channels, padding), axes)))
         return np.flip(unfold(folded), axes)[(slice(None), *map(slice, channels.shape[1:]))]
+
+    def run(self, images: np.ndarray) -> np.ndarray:
+        """The output for an input that is laid out as the network takes it."""
+        return self._session.run(None, {"images": images})[0]
 
 
 # The networks halve the resolution four times.

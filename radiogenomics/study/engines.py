@@ -13,8 +13,11 @@ from radiogenomics.io.files import ASSETS
 from radiogenomics.preprocess.atlas_warp import register_to_atlas
 from radiogenomics.preprocess.bias import n4
 from radiogenomics.preprocess.coregister import coregister
-from radiogenomics.segment.brain import find_brain, find_brain_with_deepbet, share_beyond_brain
+from radiogenomics.segment.brain import find_brain, find_brain_with_deepbet
 from radiogenomics.segment.network import Network
+from radiogenomics.segment.opinion import sketch_tumour
+from radiogenomics.segment.sequences import sequence_probabilities
+from radiogenomics.segment.scalp import share_beyond_brain
 from radiogenomics.segment.tumour import segment_tumour
 from radiogenomics.study import ants_engine
 
@@ -52,7 +55,9 @@ def choose_engines(settings: Settings) -> Engines:
         correct_bias=chosen["bias"],
         coregister=chosen["coregistration"],
         register_to_atlas=chosen["atlas"],
-        share_beyond_brain=lambda scan: share_beyond_brain(scan, load_network("brain")),
+        share_beyond_brain=lambda scan: share_beyond_brain(scan, load_network("scalp")),
         find_brain=chosen["brain"],
+        sketch_tumour=lambda images, brain: sketch_tumour(images, brain, load_network("tumour")),
+        sequence_probabilities=lambda scan, brain: sequence_probabilities(scan, brain, load_network("sequences")),
         segment_tumour=chosen["tumour"],
     )

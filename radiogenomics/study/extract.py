@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
 from radiogenomics.cohort import review
+from radiogenomics.cohort.label_schemes import cohort_schemes
 from radiogenomics.cohort.studies import studies_left_out
 from radiogenomics.core.case import CaseResult, Quality, Status
 from radiogenomics.core.compiling import announce_compiling
@@ -114,7 +115,9 @@ def extract_cases(folder: ResultFolder, found: Found, settings: Settings) -> Ext
     # Workers get nothing that may identify a patient.
     anonymous = (replace(case, aliases=(), acquired=None, surgery=None) for case in cases)
     tasks = [Task(c, settings, Staging(folder.path), masks[c.case_id].newest) for c in anonymous]
+    tasks = [replace(t, cohort_scheme=ledger.case(t.case.case_id).get("cohort_scheme")) for t in tasks]
     _process(folder, tasks, tables, settings)
+    _reread_masks(folder, tasks, tables, settings)
     remove_pages_of_departed(folder, found.ids)
 
     results = [tables.results[case.case_id] for case in cases]
@@ -171,7 +174,7 @@ def _process(folder: ResultFolder, tasks: Sequence[Task], tables: CaseTables, se
             tables.add(known)
         else:
             pending[task.case.case_id] = task
-    if finished := sum(result.failure is None for result in tables.results.values()):
+    if finished := sum(tables.results[t.case.case_id].failure is None for t in tasks if t.case.case_id not in pending):
         folder.reporter.say(f"Unchanged since the last run: {counted(finished, 'case')}.")
     if not pending:
         return
@@ -182,6 +185,18 @@ def _process(folder: ResultFolder, tasks: Sequence[Task], tables: CaseTables, se
             put_in_place(folder, result, pending[result.case_id].staging)
             tables.add(result)
     folder.move_in("extract", folder.staging, [layout.LOG_FILE])
+
+
+def _reread_masks(folder: ResultFolder, tasks: Sequence[Task], tables: CaseTables, settings: Settings) -> None:
+    """Redo the cases for which the cohort's label scheme is news."""
+    schemes = cohort_schemes(tables.results.values())
+    changed = [task for task in tasks if task.cohort_scheme != schemes.get(task.case.case_id)]
+    changed = [replace(task, cohort_scheme=schemes.get(task.case.case_id)) for task in changed]
+    for task in changed:
+        folder.ledger.note_case(task.case.case_id, cohort_scheme=task.cohort_scheme)
+    if changed:
+        folder.reporter.say(f"Reading {counted(len(changed), 'mask')} again, by what the cohort's others show.")
+        _process(folder, changed, tables, settings)
 
 
 def _update_review(folder: ResultFolder, results: Sequence[CaseResult]) -> list[str]:

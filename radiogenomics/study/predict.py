@@ -159,6 +159,12 @@ def _reproducing(model: Model, settings: Settings, segment: bool | None) -> Sett
             "Give a table made in the same way, or train on an extract folder."
         )
     own = {name: card.settings.get(name, {}) for name in results.IMAGE_SECTIONS}
+    protocol = tuple(own["preprocess"].get("sequences") or ())
+    if settings.preprocess.sequences not in (None, protocol):
+        raise InputError(
+            f"{model.name} was trained on {', '.join(protocol) or 'every sequence'}, and takes the same from new "
+            "patients. Leave out --sequences."
+        )
     settings = resolve_settings(Settings.model_validate(settings.model_dump(exclude=set(own))), **own)
     if segment:
         settings = resolve_settings(settings, segment={"ignore_supplied": True})

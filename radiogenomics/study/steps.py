@@ -12,11 +12,12 @@ import numpy as np
 from radiogenomics.core.case import Quality
 from radiogenomics.core.errors import InputError, QualityWarning
 from radiogenomics.core.image import Image, LabelMap
-from radiogenomics.core.sequences import ANCHOR_ORDER, KINDS, SEQUENCES
+from radiogenomics.core.sequences import ANCHOR_ORDER, KINDS, MAPS, SEQUENCES
 from radiogenomics.core.settings import Settings
 from radiogenomics.imaging.engines import Source
 from radiogenomics.imaging.prepare import Prepared, alignment_doubts, prepare
-from radiogenomics.imaging.tumour import find_tumour, place_mask
+from radiogenomics.imaging.supplied import Proposal, take_supplied
+from radiogenomics.imaging.tumour import find_tumour
 from radiogenomics.io.config import resolve_settings
 from radiogenomics.io.images.given import AnyImage, Given
 from radiogenomics.io.images.masks import to_mask
@@ -213,7 +214,7 @@ def segment_tumour(scans: Mapping[str, AnyImage], *, config: Config = None) -> A
     """
     with _heeding() as quality:
         settings = resolve_settings(config)
-        anchor, prepared = _prepare(_sequences(scans, quality), settings, quality)
+        anchor, prepared = _prepare(_sequences(scans, settings, quality), settings, quality)
         labels = find_tumour(prepared, choose_engines(settings), quality).labels
         quality.doubts += [] if labels.data.any() else ["no tumour was found in the scans"]
         return anchor.like(anchor.on_own_grid(labels))
@@ -248,18 +249,19 @@ def measure_case(
 
     with _heeding() as quality:
         analyser = make_analyser(settings := resolve_settings(config))
-        _, prepared = _prepare(_sequences(scans, quality), settings, quality)
+        _, prepared = _prepare(_sequences(scans, settings, quality), settings, quality)
         if mask is None:
             tumour = find_tumour(prepared, analyser.engines, quality)
         else:
             given = Given.of(mask, "The mask", quality)
             drawn = to_mask(given.stored, given.scan, settings.cases.label_scheme, quality)
-            tumour = place_mask(drawn, given.scan.name, prepared, quality)
+            tumour = take_supplied(drawn, Proposal(given.scan.name), prepared, analyser.engines, quality)
         if not tumour.labels.data.any():
             raise InputError(
                 "No tumour was found in the scans." if mask is None else "The mask marks no tumour."
             )
-        maps = {name: _source(scans[name], name, quality) for name in scans if name not in SEQUENCES}
+        used = [name for name in scans if name in MAPS and name in (settings.preprocess.sequences or MAPS)]
+        maps = {name: _source(scans[name], name, quality) for name in used}
         analysis = analyser.analyse(prepared, tumour, maps, quality, given_mask=mask is not None)
     features = pd.Series(analysis.features, dtype=float)
     features.attrs = {"status": "review" if quality.doubts else "ok", "reason": "; ".join(quality.doubts)}
@@ -285,15 +287,16 @@ def _changed(given: Given, before: Image, after: Image) -> Any:
     return given.like(given.stored.data.reshape(change.shape).astype(np.float32) + change)
 
 
-def _sequences(scans: Mapping[str, AnyImage], quality: Quality) -> dict[str, AnyImage]:
-    """The structural scans, with the anchor first."""
-    if scans.keys() - KINDS.keys() or not scans.keys() & set(SEQUENCES):
+def _sequences(scans: Mapping[str, AnyImage], settings: Settings, quality: Quality) -> dict[str, AnyImage]:
+    """The structural scans of the protocol, with the anchor first."""
+    wanted = [name for name in ANCHOR_ORDER if name in (settings.preprocess.sequences or SEQUENCES)]
+    if scans.keys() - KINDS.keys() or not scans.keys() & set(wanted):
         raise InputError(
             f"The scans' keys are {', '.join(scans) or 'none'}. They must be among {', '.join(KINDS)}, "
-            f"with at least one of the first {len(SEQUENCES)}."
+            f"with at least one of {', '.join(wanted)}."
         )
-    quality.doubts += [f"no {name} was given" for name in SEQUENCES if name not in scans]
-    return {name: scans[name] for name in ANCHOR_ORDER if name in scans}
+    quality.doubts += [f"no {name} was given" for name in SEQUENCES if name in wanted and name not in scans]
+    return {name: scans[name] for name in wanted if name in scans}
 
 
 def _source(image: AnyImage, name: str, quality: Quality) -> Source:

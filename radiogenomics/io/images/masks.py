@@ -7,7 +7,7 @@ from typing import Literal
 
 import numpy as np
 
-from radiogenomics.core.aligned import TumourMask
+from radiogenomics.core.aligned import Basis, SuppliedMask, TumourMask
 from radiogenomics.core.case import Quality, Scan
 from radiogenomics.core.errors import InputError
 from radiogenomics.core.ids import some
@@ -19,6 +19,7 @@ from radiogenomics.core.regions import (
     ET,
     NET,
     REGIONS,
+    defined_regions,
     region_named,
     scheme_labels,
     scheme_name,
@@ -32,9 +33,10 @@ _OWN_LABELS: dict[float, int] = {0: 0, NET: NET, ED: ED, 3: ET, ET: ET}
 _WHOLE = re.compile(r"whole|^(wt|tumou?r|lesion)\b", re.IGNORECASE)
 # Named segments may overlap, so the widest are painted first.
 _PAINT = {"WT": ED, "ED": ED, "TC": NET, "NET": NET, "ET": ET, "none": CAVITY}
+Relabelling = tuple[str, list[int], Basis]  # the scheme, and our label for each value
 
 
-def read_mask(scan: Scan, scheme: str | None, quality: Quality) -> TumourMask:
+def read_mask(scan: Scan, scheme: str | None, quality: Quality) -> SuppliedMask:
     """Read a mask. A binary one is stored as ED throughout and knows only WT.
 
     The scheme that was used goes into the measure `label_scheme`.
@@ -42,7 +44,7 @@ def read_mask(scan: Scan, scheme: str | None, quality: Quality) -> TumourMask:
     return to_mask(read_file(scan, quality), scan, scheme, quality)
 
 
-def to_mask(stored: Stored, scan: Scan, scheme: str | None, quality: Quality) -> TumourMask:
+def to_mask(stored: Stored, scan: Scan, scheme: str | None, quality: Quality) -> SuppliedMask:
     scheme = scheme and scheme_name(scheme)
     if stored.segments:
         stored, scheme = _flatten_segments(stored, BINARY if len(stored.segments) == 1 else scheme)
@@ -56,7 +58,7 @@ def read_correction(scan: Scan, quality: Quality) -> TumourMask:
         whole = len(stored.segments) == 1 and _WHOLE.search(stored.segments[0].name)
         stored, scheme = _flatten_segments(stored, BINARY if whole else None)
 
-    def relabel(values: list[float]) -> tuple[str, list[int]]:
+    def relabel(values: list[float]) -> Relabelling:
         if scheme == BINARY or values == [255]:
             return _relabel(values, BINARY, scan.name, quality)
         if strays := [f"{value:g}" for value in values if value not in _OWN_LABELS]:
@@ -66,14 +68,14 @@ def read_correction(scan: Scan, quality: Quality) -> TumourMask:
             )
         if values == [NET]:
             quality.notes.append(f"{scan.name} holds label 1 alone, which is non-enhancing core")
-        return "brats", [_OWN_LABELS[value] for value in values]
+        return "brats", [_OWN_LABELS[value] for value in values], "stated"
 
     return _relabelled(stored, scan, quality, relabel)
 
 
 def _relabelled(
-    stored: Stored, scan: Scan, quality: Quality, relabel: Callable[[list[float]], tuple[str, list[int]]]
-) -> TumourMask:
+    stored: Stored, scan: Scan, quality: Quality, relabel: Callable[[list[float]], Relabelling]
+) -> SuppliedMask:
     volume = to_volume(stored, scan, quality, labels=True)
     data = volume.data
     order: Literal["C", "F"] = "F" if data.flags.f_contiguous else "C"
@@ -83,16 +85,19 @@ def _relabelled(
     values, which = np.unique(voxels[inside], return_inverse=True)
     if len(values) > 1 and len(values) <= MOST_LABELS and np.abs(values - np.round(values)).max() < 0.01:
         values = np.round(values)  # labels that a scale factor left slightly off
-    scheme, ours = relabel(values.tolist())
-    labels = np.zeros(voxels.size, np.uint8)
-    labels[inside] = np.array(ours, np.uint8)[which]
+    scheme, ours, basis = relabel(values.tolist())
     quality.measures["label_scheme"] = scheme
-    known_regions = ("WT",) if scheme == BINARY else tuple(REGIONS)
-    return TumourMask(LabelMap(labels.reshape(data.shape, order=order), volume.affine), known_regions)
+
+    def painted(marks: np.ndarray) -> LabelMap:
+        labels = np.zeros(voxels.size, np.uint8)
+        labels[inside] = marks
+        return LabelMap(labels.reshape(data.shape, order=order), volume.affine)
+
+    labels, codes = painted(np.array(ours, np.uint8)[which]), painted(which + 1)
+    return SuppliedMask(labels, defined_regions(scheme), scheme, tuple(values.tolist()), codes, basis)
 
 
-def _relabel(values: list[float], scheme: str | None, name: str, quality: Quality) -> tuple[str, list[int]]:
-    """The scheme that applies, and our label for each of the values."""
+def _relabel(values: list[float], scheme: str | None, name: str, quality: Quality) -> Relabelling:
     listed = some([f"{value:g}" for value in values], MOST_LABELS)
     if len(values) > MOST_LABELS or min(values, default=0) < 0:
         raise InputError(f"{name} is no mask: it holds {len(values)} values besides 0 ({listed}).")
@@ -100,12 +105,12 @@ def _relabel(values: list[float], scheme: str | None, name: str, quality: Qualit
     lone_mark = len(found) == 1 and (not found <= {1, 2, 3, 4} or found == {1})
     if scheme == BINARY or (lone_mark and not _defines(scheme, found)) or (found == {3} and not scheme):
         quality.notes.append(f"{name} is binary, so only the whole tumour is measured")
-        return BINARY, [ED] * len(values)
-    if not scheme and found <= {1, 2, 3} and 3 in found:
-        raise InputError(
-            f"{name} has the labels {listed}, which are ambiguous. Give --label-scheme brats2023 "
-            "(1 NET, 2 ED, 3 ET) or decathlon (1 ED, 2 NET, 3 ET)."
-        )
+        return BINARY, [ED] * len(values), "stated"
+    basis: Basis = "stated" if scheme else "usual"
+    if scheme == "bratsped" and 4 not in found:
+        basis = "usual"  # the files of 2023 have the same names, and the adults' labels
+    if not scheme and found <= {1, 2, 3, 4} and 3 in found:
+        scheme, basis = "brats2013" if 4 in found else "brats2023", "guess"
     if scheme in ("brats2023", "decathlon") and 4 in found and 3 not in found:
         quality.notes.append(f"{name} has label 4 and no 3, so it was read as BraTS until 2021")
         scheme = "brats"
@@ -118,7 +123,7 @@ def _relabel(values: list[float], scheme: str | None, name: str, quality: Qualit
         )
     if scheme == "brats2024" and 4 in found:
         quality.doubts.append(f"{name} marks a resection cavity, so the scan is not preoperative")
-    return scheme, [mapping.get(int(value), 0) for value in values]
+    return scheme, [mapping.get(int(value), 0) for value in values], basis
 
 
 def _defines(scheme: str | None, values: set[float]) -> bool:

@@ -27,6 +27,7 @@ class CaseTables:
     def add(self, result: CaseResult) -> None:
         """Keep a result, joined by what was noted when its case was found."""
         quality = Quality.merged(self.cases[result.case_id].quality, result.quality)
+        self._features.pop(result.case_id, None)
         if result.failure is None:
             names = tuple(result.features)
             values = array("d", result.features.values())

@@ -33,6 +33,8 @@ def other_names(name: str) -> list[str]:
 def scheme_of(mask: Path) -> str | None:
     """The label scheme that a mask's own file name implies."""
     if match := _BRATS_SINCE_2023.match(mask.name):
+        if "-PED-" in match[1].upper():
+            return "bratsped"
         return "brats2024" if int(match[2]) >= _FIRST_AFTER_TREATMENT else "brats2023"
     return "brats2013" if mask.name.startswith("VSD.Brain") else None
 

@@ -51,6 +51,8 @@ def tumour_overlay(labels: LabelMap, known_regions: tuple[str, ...]) -> Overlay:
     if "NET" not in known_regions:
         names |= {NET: "Core"}
     if "TC" not in known_regions:
+        del names[NET]
+    if "ED" not in known_regions:
         names = {ED: "Whole tumour"}
     return Overlay("Tumour", labels.data, {n: (name, LABEL_COLOURS[n]) for n, name in names.items()}, 0.45)
 

@@ -11,7 +11,7 @@ from radiogenomics.core.progress import Reporter
 from radiogenomics.io.results import layout
 from radiogenomics.study.execution.job import Job
 from radiogenomics.study.execution.worker import Worker, run_on
-from radiogenomics.study.stages.versions import CHECKS_VERSION, features_fingerprint
+from radiogenomics.study.stages.versions import checks_version, features_fingerprint
 
 CONNECT_SECONDS = 15
 _THREAD = threading.local()
@@ -60,4 +60,4 @@ def _run(job: Job, build: str) -> CaseResult:
 
 
 def _build(job: Job) -> str:
-    return f"{__version__} {features_fingerprint(job.task.settings)} {CHECKS_VERSION}"
+    return f"{__version__} {features_fingerprint(job.task.settings)} {checks_version()}"

@@ -98,7 +98,7 @@ def _export_dicom_seg(task: Task, prepared: Prepared, aligned: AlignedCase, qual
             aligned.stored_labels,
             case.scans[sequence],
             LABEL_COLOURS,
-            whole_only="TC" not in aligned.known_regions,
+            whole_only="ED" not in aligned.known_regions,
             automatic=quality.measures["mask_source"] == "segmented",
         )
     except InputError as error:

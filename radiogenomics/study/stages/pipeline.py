@@ -8,11 +8,12 @@ from typing import Any
 import numpy as np
 
 from radiogenomics.core.aligned import TumourMask
-from radiogenomics.core.case import CaseResult, Quality
+from radiogenomics.core.case import CaseResult, Quality, Scan
 from radiogenomics.core.errors import InputError
 from radiogenomics.core.sequences import ANCHOR_ORDER, TIME_SERIES
 from radiogenomics.imaging.engines import Source
 from radiogenomics.imaging.prepare import prepare
+from radiogenomics.imaging.supplied import Proposal, take_supplied
 from radiogenomics.imaging.tumour import as_corrected, find_tumour, place_mask
 from radiogenomics.io.images.masks import read_correction, read_mask
 from radiogenomics.io.images.volumes import read_image, read_series
@@ -39,16 +40,17 @@ def run_stages(task: Task, plan: Plan) -> CaseResult:
         sequences = {role: source(role, said) for role in ANCHOR_ORDER if role in case.scans}
         return prepare(sequences, task.settings.preprocess, analyser.engines, said)
 
+    def judge(scan: Scan, said: Quality) -> TumourMask:
+        proposal = Proposal(scan.name, case.mask_scan, task.cohort_scheme)
+        return take_supplied(read_mask(scan, case.label_scheme, said), proposal, prepared, analyser.engines, said)
+
     def take_mask(said: Quality) -> TumourMask:
         if plan.mask is None:
             return find_tumour(prepared, analyser.engines, said)
         if plan.mask_source == "supplied":
-            return place_mask(read_mask(plan.mask, case.label_scheme, said), plan.mask.name, prepared, said)
-        mask = place_mask(read_correction(plan.mask, said), plan.mask.name, prepared, said)
-        supplied = task.supplied_mask
-        return as_corrected(
-            mask, prepared, partial(read_mask, supplied, case.label_scheme, Quality()) if supplied else None
-        )
+            return judge(plan.mask, said)
+        mask, supplied = place_mask(read_correction(plan.mask, said), plan.mask.name, prepared, said), task.supplied_mask
+        return as_corrected(mask, prepared, partial(judge, supplied, Quality()) if supplied else None)
 
     prepared = stage("prepare", prepare_scans)
     try:

@@ -12,7 +12,7 @@ from radiogenomics.io.files import checksum, fingerprint
 from radiogenomics.io.results import layout
 from radiogenomics.io.results.corrections import Correction
 from radiogenomics.io.results.layout import Staging
-from radiogenomics.study.stages.versions import CHECKS_VERSION, dumped, page_version, stage_version
+from radiogenomics.study.stages.versions import checks_version, dumped, page_version, stage_version
 
 
 @dataclass(frozen=True)
@@ -23,6 +23,7 @@ class Task:
     settings: Settings
     staging: Staging
     correction: Correction | None = None
+    cohort_scheme: str | None = None  # what the cohort's other masks show, if this one's scans do not
 
     @property
     def supplied_mask(self) -> Scan | None:
@@ -62,14 +63,14 @@ def plan_case(task: Task) -> Plan:
         )
     if mask:
         checksums["mask"] = _checksum(mask)
-        masks.append([checksums["mask"], mask.selector, mask.name, case.label_scheme])
+        masks.append([checksums["mask"], mask.selector, mask.name, case.label_scheme, case.mask_scan])
     # The supplied mask tells whether a correction of it has subregions.
     if source == "corrected" and supplied and all(path.is_file() for path in supplied.paths):
         masks.append([_checksum(supplied), supplied.selector])
 
     preparation = [settings.preprocess.model_dump(exclude={"intensity_reference"}), dumped(settings)]
-    keys = {"prepare": fingerprint([CHECKS_VERSION, stage_version("prepare"), sequences, preparation])}
-    keys["labels"] = fingerprint([keys["prepare"], source, masks or stage_version("segment")])
+    keys = {"prepare": fingerprint([checks_version(), stage_version("prepare"), sequences, preparation])}
+    keys["labels"] = fingerprint([keys["prepare"], source, task.cohort_scheme, masks or stage_version("segment")])
     keys["atlas"] = fingerprint([keys["labels"], stage_version("atlas")])
     measuring = [stage_version("measure"), [stage_version("maps"), contents] if contents else None]
     shown = [page_version(), case.case_id, asdict(case.quality), doubts, case.synthetic]

@@ -32,7 +32,8 @@ VERSIONS = {
 }
 # These outdate caches alone. Raise the first when a check changes which cases are `ok`, or mends cases that
 # were handled wrongly, and the second when the code that draws pages changes.
-CHECKS_VERSION, PAGE_VERSION = 2, 1
+CHECKS_VERSION, PAGE_VERSION = 3, 1
+CHECKS_ASSETS = ("networks/scalp.onnx", "networks/sequences.onnx", "networks/tumour.onnx")
 
 
 def stage_version(stage: str) -> Any:
@@ -40,6 +41,10 @@ def stage_version(stage: str) -> Any:
     number, pinned = VERSIONS[stage]
     found = {name: _asset_checksum(ASSETS / name) for name in pinned}
     return number if found == pinned else [number, found]
+
+
+def checks_version() -> str:
+    return fingerprint([CHECKS_VERSION, [_asset_checksum(ASSETS / name) for name in CHECKS_ASSETS]])
 
 
 def page_version() -> str:
@@ -53,9 +58,10 @@ def features_fingerprint(settings: Settings) -> str:
 
 
 def dumped(settings: Settings, *sections: str) -> dict[str, Any]:
-    """These sections, and any engine that is not the built-in one."""
+    """These sections, and the engines. A setting that is newer than stored models counts only if it is set."""
     engines = settings.engines.model_dump(exclude_defaults=True)
-    return settings.model_dump(mode="json", include=set(sections)) | ({"engines": engines} if engines else {})
+    unset = {} if settings.preprocess.sequences else {"preprocess": {"sequences"}}
+    return settings.model_dump(mode="json", include=set(sections), exclude=unset) | ({"engines": engines} if engines else {})
 
 
 @cache

@@ -16,7 +16,7 @@ from radiogenomics.io.images.volumes import write_volume
 from radiogenomics.io.sources.discovery import find_cases
 from radiogenomics.study.phantoms import make_phantom
 from radiogenomics.study.stages.case import process_case
-from radiogenomics.study.stages.versions import VERSIONS, stage_version
+from radiogenomics.study.stages.versions import CHECKS_ASSETS, VERSIONS, stage_version
 from tests.study.stages.inline import task_for
 
 GOLDEN = Path(__file__).with_name("golden_values.json")
@@ -102,7 +102,7 @@ def test_golden_values_cannot_be_regenerated_under_the_same_version(change):
 def test_every_asset_of_the_imaging_is_pinned():
     folders = [ASSETS / name for name in ("atlas", "eloquent", "networks")]
     packaged = {path.relative_to(ASSETS).as_posix() for folder in folders for path in folder.glob("*.*")}
-    assert packaged == {name for version in VERSIONS.values() for name in version.assets}
+    assert packaged == {name for version in VERSIONS.values() for name in version.assets} | {*CHECKS_ASSETS}
     assert all(stage_version(stage) == version.number for stage, version in VERSIONS.items())
 
 
