@@ -81,7 +81,15 @@ class Common(Reporting, total=False):
     seed: Annotated[int | None, Option("--seed N", sets="seed")]
 
 
-class Ids(TypedDict, total=False):
+def _mark_name(mark: str) -> str:
+    return {".": "point", ",": "comma"}.get(mark, mark)
+
+
+class Numbers(TypedDict, total=False):
+    decimal: Annotated[str | None, Option("--decimal point|comma", sets="decimal", convert=_mark_name)]
+
+
+class Ids(Numbers, total=False):
     id_column: Annotated[
         str | None, Option("--id COLUMN", "Column of ids. Default: the one that matches most.")
     ]
@@ -100,7 +108,7 @@ class Labels(TypedDict, total=False):
 GeneSets = Annotated[File, Option("--gene-sets GMT", "Gene sets, in the samples' species.")]
 
 
-class Matrix(Common, total=False):
+class Matrix(Numbers, Common, total=False):
     probes: Annotated[File, Option("--probes TABLE", "Gives each probe's gene.")]
     scale: Annotated[str | None, Option("--scale NAME", sets="expression.scale")]
     genes_in: Annotated[str | None, Option("--genes-in rows|columns", sets="expression.genes_in")]

@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 
 from radiogenomics.cohort.linking import Join
+from radiogenomics.core.classes import class_key
 from radiogenomics.core.errors import InputError
-from radiogenomics.core.ids import class_key, some
+from radiogenomics.core.ids import some
 
 FEWEST_PATIENTS, MAX_CLASSES = 3, 20
 

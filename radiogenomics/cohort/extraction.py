@@ -124,7 +124,7 @@ def is_extraction(path: Path) -> bool:
     return tables or (path / layout.UNFINISHED_FILE).exists()
 
 
-def read_extraction(folder: Path | str) -> Extraction:
+def read_extraction(folder: Path | str, decimal: str | None = None) -> Extraction:
     """Read an extract folder, with the decisions that are in its review.csv now."""
     folder = Path(folder)
     if not is_extraction(folder):
@@ -132,7 +132,7 @@ def read_extraction(folder: Path | str) -> Extraction:
     if (folder / layout.UNFINISHED_FILE).exists():
         raise InputError(f"extract has not finished in {folder}. Run it again; it goes on where it stopped.")
     ledger = read_ledger(folder)
-    cases = _by_case(ledger, layout.CASES_FILE).fillna("")
+    cases = _by_case(ledger, layout.CASES_FILE, decimal).fillna("")
     cases["patient_id"] = [patient or case_id for case_id, patient in cases["patient_id"].items()]
     decisions = read_decisions(folder, [*known_cases(ledger), *cases.index])
     cases["decision"] = [decisions.get(case_id, "") for case_id in cases.index]
@@ -143,7 +143,7 @@ def read_extraction(folder: Path | str) -> Extraction:
             aliases.setdefault(case_id, []).append(alias)
     return Extraction(
         folder=folder,
-        features=to_numbers(_by_case(ledger, layout.FEATURES_FILE)),
+        features=to_numbers(_by_case(ledger, layout.FEATURES_FILE, decimal)),
         cases=cases,
         settings=resolve_settings(folder / RUN_FILE),
         record=read_record(folder),
@@ -170,13 +170,13 @@ def _changed_masks(ledger: Ledger, cases: pd.DataFrame) -> tuple[list[str], list
     return changed, unused
 
 
-def _by_case(ledger: Ledger, name: str) -> pd.DataFrame:
+def _by_case(ledger: Ledger, name: str, decimal: str | None = None) -> pd.DataFrame:
     """One of the folder's tables. Its layout is guessed only if the user has saved it since."""
     path = ledger.root / name
     with path.open("rb") as stream:
         untouched = stream.read(8) == b"case_id," and ledger.owns(name)
     table = pd.DataFrame(read_ours(path), dtype=object).replace({"": None}) if untouched else pd.DataFrame()
-    table = read_table(path, ["case_id"]) if table.empty else table
+    table = read_table(path, ["case_id"], decimal) if table.empty else table
     table.attrs["path"] = str(path)
     return table.set_index(find_column(table, "case_id", path)).rename_axis("case_id")
 

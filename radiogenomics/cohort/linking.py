@@ -7,10 +7,13 @@ from pathlib import Path
 import pandas as pd
 
 from radiogenomics.cohort.matching import IdColumn, Matches, Names, id_columns, is_normal_tissue
-from radiogenomics.core.cells import NUMBER, UNKNOWN
+from radiogenomics.cohort.patients import patient_keys, person_columns
+from radiogenomics.core.cells import is_unknown, possible_number
+from radiogenomics.core.classes import class_spellings, merge_spellings, spelling_notes, tally
 from radiogenomics.core.errors import InputError
-from radiogenomics.core.ids import class_key, id_key, merge_spellings, parse_barcode, some
-from radiogenomics.io.tables.frames import find_column, optional_column, read_table
+from radiogenomics.core.ids import id_key, parse_barcode, some
+from radiogenomics.io.sources.collections import patient_of
+from radiogenomics.io.tables.frames import find_column, optional_column, read_table, reading_notes
 from radiogenomics.io.tables.ours import write_rows
 
 PATIENT_COLUMNS = ("patient_id", "patient")
@@ -28,6 +31,12 @@ class Join:
     unlabelled: list[str]  # ids with no row, or no class in it
     unused: list[str]  # the table's ids that joined nothing. They may be hospital numbers
     summary: str  # for the terminal and reports. Holds no alias
+
+    def class_counts(self, ids: Iterable[str] | None = None) -> str:
+        """A sentence with each class and its number of patients, among these ids or all that have one."""
+        labels = self.labels if ids is None else self.labels[list(ids)]
+        members = set(zip(self.patients[labels.index], labels, strict=True))
+        return f"Patients in each class of {labels.name!r}: {tally(label for _, label in members)}."
 
     def save(self, path: Path) -> None:
         """List everything that did and did not join. The table may hold hospital numbers."""
@@ -50,6 +59,7 @@ def join_labels(
     patients: Mapping[str, str] | None = None,
     sites: Mapping[str, str] | None = None,
     classes: Iterable[str] = (),
+    decimal: str | None = None,
 ) -> Join:
     """Give each case or sample its row of a table and, unless `target` is None, its class.
 
@@ -58,7 +68,7 @@ def join_labels(
     The patient and site columns may be in either table.
     """
     ids, aliases, patients = list(ids), aliases or {}, patients or {}
-    table, source = _load(table, [name for name in (target, id_column) if name])
+    table, source = _load(table, [name for name in (target, id_column) if name], decimal)
     target = target and find_column(table, target, source)
     names = {i: list(dict.fromkeys([i, *aliases.get(i, ()), patients.get(i) or i])) for i in ids}
     link_table = read_table(Path(links)) if links else pd.DataFrame()
@@ -66,7 +76,9 @@ def join_labels(
     chosen = id_column and find_column(table, id_column, source)
     id_column, matches = _best_matches(names, linked_names, table, chosen, target, source)
 
-    labels, rows, conflicts = _classes(table, target, matches, classes)
+    cells = table[target].tolist() if target else [None] * len(table)
+    class_of = class_spellings(cells, classes)
+    labels, rows, conflicts = _classes([class_of.get(cell) for cell in cells], matches)
     if conflicts:
         raise InputError(f"{source} gives more than one {target!r} to {some(conflicts)}. Keep one for each.")
     joined, linked = _rows_of(table, rows), _rows_of(link_table, {i: r[0] for i, r in link_rows.items()})
@@ -74,13 +86,18 @@ def join_labels(
         _either(patient_column, joined, linked, source),
         {i: patient for i, patient in patients.items() if patient and patient != i},
         *(
-            frame[name].dropna()
+            {i: patient for i, patient in frame[name].dropna().items() if not is_unknown(patient)}
             for frame in (joined, linked)
             if (name := optional_column(frame, *PATIENT_COLUMNS))
         ),
-        {i: barcode.patient for i in ids if (barcode := parse_barcode(i))},
-        {i: b.patient if (b := parse_barcode(name)) else name for i, name in joined[id_column].items()},
+        {i: patient for i in ids if (patient := patient_of(i))},
     ]
+    # These tie cases together but never name them, since they may be hospital numbers.
+    unnamed = [
+        joined[id_column],
+        *(frame[name] for frame in (joined, linked) for name in person_columns(frame)),
+    ]
+    ties = [dict(patient_keys(column)) for column in unnamed]
     site = {**(sites or {}), **_either(site_column, joined, linked, source)}
     spelling = merge_spellings(site.values())
 
@@ -88,7 +105,11 @@ def join_labels(
     unused = [name for name in table[id_column].dropna().unique() if id_key(name) not in used]
     unlabelled = [i for i in ids if i not in (labels if target else rows)]
     confidential = any(aliases.values())
-    lines = [f"{len(ids) - len(unlabelled)} of {len(ids)} join {source.name} by its column {id_column!r}."]
+    lines = [*reading_notes(table), *reading_notes(link_table)]
+    lines.append(
+        f"{len(ids) - len(unlabelled)} of {len(ids)} join {source.name} by its column {id_column!r}."
+    )
+    lines += spelling_notes([cells[row] for row in rows.values()], class_of)
     for listed, words in (
         (unlabelled, "Without a label" if target else "Without a row"),
         ([i for i in ids if is_normal_tissue(i)], "Normal tissue, never joined"),
@@ -100,7 +121,7 @@ def join_labels(
     return Join(
         labels=pd.Series(labels, dtype=object, name=target),
         rows=joined,
-        patients=_group_patients(ids, same_patient, patients if confidential else None),
+        patients=_group_patients(ids, same_patient + ties, [patients] if confidential else same_patient),
         sites=pd.Series({i: spelling.get(site.get(i, ""), "") for i in ids}, dtype=object),
         id_column=id_column,
         unlabelled=unlabelled,
@@ -109,11 +130,13 @@ def join_labels(
     )
 
 
-def _load(table: Path | str | pd.DataFrame, expected: list[str]) -> tuple[pd.DataFrame, Path]:
+def _load(
+    table: Path | str | pd.DataFrame, expected: list[str], decimal: str | None
+) -> tuple[pd.DataFrame, Path]:
     if isinstance(table, pd.DataFrame):
         text = table.astype(str).astype(object).where(table.notna(), None).reset_index(drop=True)
         return text, Path(table.attrs.get("path", "the table"))
-    return read_table(Path(table), expected), Path(table)
+    return read_table(Path(table), expected, decimal), Path(table)
 
 
 def _follow_links(names: Names, links: pd.DataFrame) -> tuple[Matches, list[Names]]:
@@ -124,7 +147,7 @@ def _follow_links(names: Names, links: pd.DataFrame) -> tuple[Matches, list[Name
     rows: Matches = {}
     for column in ranked:
         # Two columns of numbers overlap by chance, so only the best of them may name the subjects.
-        if column == ranked[0] or not all(map(NUMBER.fullmatch, links[column].dropna())):
+        if column == ranked[0] or not all(map(possible_number, links[column].dropna())):
             rows = found[column] | rows
     linked: list[Names] = []
     for column in reversed(ranked):
@@ -177,22 +200,17 @@ def _match_column(column: IdColumn, names: Names, linked: list[Names]) -> Matche
     return {i: found[i] for i in names if i in found}
 
 
-def _classes(
-    table: pd.DataFrame, target: str | None, matches: Matches, preferred: Iterable[str]
-) -> tuple[dict[str, str], dict[str, int], list[str]]:
+def _classes(classes: list[str | None], matches: Matches) -> tuple[dict[str, str], dict[str, int], list[str]]:
     """Each subject's class and row, and the subjects whose rows disagree."""
-    cells = table[target].tolist() if target else [None] * len(table)
-    known = {row: c for row, c in enumerate(cells) if isinstance(c, str) and c.lower() not in UNKNOWN}
-    spelling = merge_spellings(known.values(), preferred)
     labels, rows, conflicts = {}, {}, []
     for subject, found in matches.items():
-        given = {class_key(known[row]): row for row in reversed(found) if row in known}
+        given = {label: row for row in reversed(found) if (label := classes[row])}
         if len(given) > 1:
-            conflicts.append(f"{subject} ({' and '.join(sorted(known[row] for row in given.values()))})")
+            conflicts.append(f"{subject} ({' and '.join(sorted(given))})")
             continue
         rows[subject] = next(iter(given.values()), found[0])
         if given:
-            labels[subject] = spelling[known[rows[subject]]]
+            labels[subject] = next(iter(given))
     return labels, rows, conflicts
 
 
@@ -208,9 +226,12 @@ def _either(name: str | None, joined: pd.DataFrame, linked: pd.DataFrame, source
 
 
 def _group_patients(
-    ids: list[str], evidence: Sequence[Mapping[str, str]], pseudonyms: Mapping[str, str] | None
+    ids: list[str], evidence: Sequence[Mapping[str, str]], naming: Sequence[Mapping[str, str]]
 ) -> pd.Series:
-    """Each id's patient. Ids that share a name in any one mapping are one, and so never straddle folds."""
+    """Each id's patient, as the first of `naming` that knows it calls it.
+
+    Ids that share a name in any one mapping of the `evidence` are one, and so never straddle folds.
+    """
     # The connected components of "shares a name", by merging lists as in a disjoint-set union.
     groups = {i: [i] for i in ids}
     for mapping in evidence:
@@ -219,7 +240,6 @@ def _group_patients(
             if i in groups and (group := groups[first.setdefault(id_key(name), i)]) is not groups[i]:
                 group += groups[i]
                 groups |= dict.fromkeys(groups[i], group)
-    naming = evidence[:-1] if pseudonyms is None else [pseudonyms]  # tables may hold hospital numbers
     owners: dict[str, list[str]] = {}
     patients = {}
     for i in ids:

@@ -6,15 +6,11 @@ from collections.abc import Iterable, Mapping, Sequence
 
 import pandas as pd
 
-from radiogenomics.core.cells import NUMBER, possible_dates
-from radiogenomics.core.ids import PRIMARY_TUMOUR, id_key, parse_barcode
+from radiogenomics.core.cells import possible_dates, possible_number
+from radiogenomics.core.ids import PRIMARY_TUMOUR, id_key, names_ids, parse_barcode
 
 Names = Mapping[str, Sequence[str]]  # all that each subject is called, the most specific name first
 Matches = dict[str, list[int]]  # each subject's row positions
-
-_ID_WORD = re.compile(
-    r"(?<![a-z])(id|no|nr|mrn|pid)(?![a-z])|patient|case|sample|subject|participant|barcode|accession|record"
-)
 
 
 class IdColumn:
@@ -74,8 +70,8 @@ def id_columns(table: pd.DataFrame) -> list[str]:
 
 def _holds_ids(name: str, cells: list[str]) -> bool:
     sample = [str(cell) for cell in cells[:50]]
-    if _ID_WORD.search(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()):
+    if names_ids(name):
         return bool(cells)
-    measured = all(NUMBER.fullmatch(cell) or possible_dates(cell) for cell in sample)
+    measured = all(possible_number(cell) or possible_dates(cell) for cell in sample)
     padded = any(re.fullmatch(r"0\d+", cell) for cell in sample)
     return (padded or not measured) and 3 * len(set(cells)) > len(cells)

@@ -4,8 +4,9 @@ import re
 from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 
+from radiogenomics.core.classes import class_key
 from radiogenomics.core.errors import InputError
-from radiogenomics.core.ids import class_key, id_key
+from radiogenomics.core.ids import id_key
 from radiogenomics.io.files import checksum, fingerprint
 from radiogenomics.io.results.layout import CASES_FILE, REVIEW_FILE
 from radiogenomics.io.tables.ours import read_ours

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, fields
 from os import PathLike
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import pandas as pd
 
@@ -15,10 +15,11 @@ from radiogenomics.cohort.matching import id_columns
 from radiogenomics.core.case import Quality
 from radiogenomics.core.errors import InputError
 from radiogenomics.core.ids import id_key, some
+from radiogenomics.core.settings import Settings
 from radiogenomics.io.files import checksum, fingerprint
 from radiogenomics.io.images.volumes import file_scan, read_image
 from radiogenomics.io.results import layout
-from radiogenomics.io.tables.frames import optional_column, read_table, to_numbers
+from radiogenomics.io.tables.frames import optional_column, read_table, reading_notes, to_numbers
 from radiogenomics.model.location import Cores
 
 IN_MEMORY = Path("<the DataFrame>")
@@ -34,10 +35,13 @@ class Labelling:
     patient_column: str | None = None
     site_column: str | None = None
     ids: Path | str | None = None
+    decimal: str | None = None
 
     @classmethod
-    def of(cls, options: Mapping[str, Any]) -> Self:
-        return cls(**{part.name: options.get(part.name) for part in fields(cls)})
+    def of(cls, options: Mapping[str, Any], settings: Settings) -> Self:
+        return cls(
+            **{part.name: options.get(part.name) for part in fields(cls)} | {"decimal": settings.decimal}
+        )
 
     @property
     def files(self) -> dict[str, Path]:
@@ -59,7 +63,7 @@ class Labelling:
             table = _with_ids(labels, id_column)
             table.attrs["path"] = self.source
         elif "labels" in self.files:
-            table = read_table(self.source, [name for name in (target, id_column) if name])
+            table = read_table(self.source, [name for name in (target, id_column) if name], self.decimal)
         else:
             raise InputError("labels must be a table's path, a DataFrame, or a Series indexed by case.")
 
@@ -95,6 +99,13 @@ class FeatureSource:
     @property
     def case_ids(self) -> list[str]:
         return list(self.extraction.cases.index if self.extraction else self.features.index)
+
+    @property
+    def notes(self) -> list[str]:
+        """What the user should be told of how the features were read."""
+        return (
+            list(self.extraction.unused) if self.extraction else reading_notes(cast(pd.DataFrame, self.text))
+        )
 
     @property
     def synthetic(self) -> bool:
@@ -141,11 +152,11 @@ def read_source(
         path = Path(given)
         folder = path.parent if path.name == layout.FEATURES_FILE and is_extraction(path.parent) else path
         if folder.is_dir():
-            found, file = read_extraction(folder), folder / layout.FEATURES_FILE
+            found, file = read_extraction(folder, labelling.decimal), folder / layout.FEATURES_FILE
             return FeatureSource(
                 file, found.features, found, None, found.patients, found.sites, [], folder == path
             )
-        table = read_table(path)
+        table = read_table(path, decimal=labelling.decimal)
     table = table.drop_duplicates()
     candidates = _id_candidates(table, labelling, path)
     sources = [_plain_source(path, table, column, labelling, not_features) for column in candidates]

@@ -1,5 +1,6 @@
 """Who and what a model is trained on, and the reasons to refuse."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -7,8 +8,10 @@ import pandas as pd
 
 from radiogenomics.cohort.linking import Join
 from radiogenomics.cohort.source import FeatureSource, Labelling
+from radiogenomics.core.cells import column_key
+from radiogenomics.core.classes import class_spellings, tally
 from radiogenomics.core.errors import InputError
-from radiogenomics.core.ids import class_key, some
+from radiogenomics.core.ids import some
 from radiogenomics.core.settings import ModelSettings, Settings
 from radiogenomics.io.tables.frames import find_column, optional_column, to_numbers
 from radiogenomics.model.cohort import SMALLEST_CLASS, Cohort
@@ -24,6 +27,12 @@ from radiogenomics.stats.association import cramers_v
 STRONG_ASSOCIATION = 0.5
 # Two patients do not agree on this many finely graded features by chance.
 FINGERPRINT_FEATURES = 5
+# pyradiomics' provenance, under its present and its former name. Users put a sequence's name in front.
+_DIAGNOSTICS = re.compile(r"(?<![a-z])(diagnostics|general[\W_]info)[\W_]", re.IGNORECASE)
+_SCANNER_SETTING = re.compile(
+    "(t1|t1c|t1ce|t1gd|t2|flair)?(slicethickness|spacingbetweenslices|(pixel|voxel)(spacing|size)[xyz]?"
+    "|(magnetic)?fieldstrength|(repetition|echo|inversion)time|flipangle|manufacturer|scanner)(mm|ms|t)?"
+)
 
 
 def check_labels(join: Join, case_ids: Sequence[str], labelling: Labelling, settings: ModelSettings) -> None:
@@ -36,7 +45,7 @@ def check_labels(join: Join, case_ids: Sequence[str], labelling: Labelling, sett
     if len(torn := members.index[members["patient"].duplicated(keep=False)]):
         raise InputError(f"{where} gives one patient's scans different classes: {some(list(torn))}.")
     counts = members["label"].value_counts()
-    listed = some([f"{name} {count}" for name, count in counts.items()], 8) or "none"
+    listed = tally(members["label"]) or "none"
     if len(counts) < 2 or counts.min() < SMALLEST_CLASS:
         raise InputError(
             f"{len(members)} patients ({listed}) are too few to cross-validate {where}. "
@@ -65,8 +74,16 @@ def clinical_variables(
         assert table is not None
         column = table[[find_column(table, name, labelling.source)]].loc[join.labels.index]
         numbers = to_numbers(column)
-        parts.append(pd.get_dummies(column.map(class_key, na_action="ignore")) if numbers.empty else numbers)
+        if numbers.empty:
+            cells = column.iloc[:, 0].map(str, "ignore")
+            numbers = pd.get_dummies(cells.map(class_spellings(cells)), prefix=column.columns[0])
+        parts.append(numbers)
     return pd.concat(parts, axis="columns").astype(float)
+
+
+def _is_technical(name: str) -> bool:
+    """Whether a column tells how a scan was taken or processed, which a model would learn as the hospital."""
+    return bool(_DIAGNOSTICS.search(name) or _SCANNER_SETTING.fullmatch(column_key(name)))
 
 
 def _copied_patients(features: pd.DataFrame, labels: np.ndarray, patients: np.ndarray) -> dict[str, str]:
@@ -81,7 +98,7 @@ def _copied_patients(features: pd.DataFrame, labels: np.ndarray, patients: np.nd
 def assemble(
     source: FeatureSource, join: Join, labelling: Labelling, settings: Settings, learner: Learner
 ) -> TrainingSet:
-    model, notes = settings.model, list(source.extraction.unused if source.extraction else ())
+    model, notes = settings.model, source.notes
     unfit = source.extraction.informed_by(join).left_out if source.extraction else {}
     if held_back := [
         f"{case} ({cause.split(':')[0]})" for case, cause in unfit.items() if case in join.labels
@@ -91,12 +108,13 @@ def assemble(
     try:
         check_labels(join, labelled, labelling, model)
     except InputError as error:
-        raise InputError(" ".join([str(error), *notes])) from None
+        raise InputError(" ".join([str(error), *join.summary.splitlines(), *notes])) from None
 
     classes = Classes.of(join.labels[labelled].to_numpy(str))
-    left_out = screen_features(
-        source.features.loc[labelled], classes.values, str(join.labels.name), model.exclude
-    )
+    technical = [name for name in source.features.columns if _is_technical(name)]
+    measured = source.features.drop(columns=technical).loc[labelled]
+    left_out = screen_features(measured, classes.values, str(join.labels.name), model.exclude)
+    left_out["diagnostics or scanner settings"] = technical
     if source.extraction:
         left_out["in units that differ between cases"] = in_mixed_units(
             source.features.columns, source.extraction.normal_levels.loc[labelled]
@@ -135,7 +153,8 @@ def assemble(
         notes.append("L1 to L4 are left out: they need an extract folder's images, and a table was given.")
     clinical = clinical_variables(join, source.text, labelling, model).loc[case_ids]
     experiment = Experiment(cohort, target, learner, model, (settings.seed,))
-    separators, notes = perfect_separators(features, labels), [*join.summary.splitlines(), *notes]
+    separators = perfect_separators(features, labels)
+    notes = [*join.summary.splitlines(), *notes, join.class_counts(case_ids)]
     return TrainingSet(
         experiment, case_ids, str(join.labels.name), source.synthetic, clinical, left_out, separators, notes
     )

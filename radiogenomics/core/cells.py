@@ -16,8 +16,15 @@ MISSING = frozenset(
     )
     for spelling in (word, word.lower(), word.upper())
 )
-# Missing too, but only where a number or a class is expected. In lower case.
-UNKNOWN = frozenset(("?", ".", "n.a.", "unknown", "missing", "not available", "not reported"))
+# Missing too, but only where a number or a class is expected. Matched against `column_key`.
+_UNKNOWN = re.compile(
+    "na|nd|nan|null|unk(nown)?|missing|pending|awaited|tbd|qns|untested|unavailable|unspecified"
+    "|undetermined|indeterminate|inconclusive|(test)?failed|no(data|result|tissue|sample|info(rmation)?)"
+    "|insufficient(tissue|material|sample|dna)?|(results?|tests?)pending"
+    "|not(yet)?(available|applicable|reported|recorded|known|specified|tested|done|performed|determined"
+    "|assessed|assessable|evaluated|evaluable|measured|analy[sz]ed)"
+)
+_PLACEHOLDER = re.compile(r"[-?._/\u2010-\u2014\u2212]*")
 
 _EXPONENT = r"(?:[eE][-+]?\d+)?"
 NUMBER = re.compile(rf"[-+]?(?:\d+\.?\d*|\.\d+){_EXPONENT}")
@@ -50,6 +57,13 @@ def column_key(name: str) -> str:
     return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name).casefold())
 
 
+def is_unknown(cell: str) -> bool:
+    """Whether the cell says that there is no value, as `-`, `N.D.`, `pending` and `not tested` do."""
+    if cell in MISSING or _PLACEHOLDER.fullmatch(cell):
+        return True
+    return not cell.endswith(("+", "-")) and bool(_UNKNOWN.fullmatch(column_key(cell)))
+
+
 def plain_digits(text: str) -> str:
     """Full-width digits, non-breaking spaces and typeset minus signs as ASCII."""
     return text if text.isascii() else unicodedata.normalize("NFKC", text).replace("\u2212", "-")
@@ -77,8 +91,8 @@ def possible_number(cell: str) -> bool:
 def possible_dates(text: str) -> dict[str, date]:
     """The dates that a cell may spell: under `dmy` and `mdy`, or under `any` where the order is plain."""
     text = re.sub(r"[T ]\d{1,2}:\d\d.*", "", plain_digits(text)).lower()
-    if re.fullmatch(r"[2-6]\d{4}(\.\d+)?", text):  # a spreadsheet's day count
-        return {"any": date(1899, 12, 30) + timedelta(int(float(text)))}
+    if re.fullmatch(r"[2-6]\d{4}([.,]\d+)?", text):  # a spreadsheet's day count
+        return {"any": date(1899, 12, 30) + timedelta(int(text[:5]))}
     parts = (
         [text[:4], text[4:6], text[6:]] if re.fullmatch(r"\d{8}", text) else re.findall(r"\d+|[a-z]+", text)
     )

@@ -1,13 +1,15 @@
-"""When two spellings name the same case, patient or class."""
+"""When two spellings name the same case or patient."""
 
 import re
 import unicodedata
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 _BARCODE = re.compile(
     r"tcga[-._]([a-z\d]{2})[-._]([a-z\d]{4})(?![a-z\d])(?:[-._](\d\d)(?!\d)(?![-._]\d\d[-._]\d{4}))?"
+)
+_ID_WORD = re.compile(
+    r"(?<![a-z])(id|no|nr|mrn|pid)(?![a-z])|patient|case|sample|subject|participant|barcode|accession|record"
 )
 PRIMARY_TUMOUR, FIRST_NORMAL = 1, 10  # TCGA's sample type codes; from 10 on, none is a patient's tumour
 
@@ -31,22 +33,13 @@ def parse_barcode(name: str) -> Barcode | None:
 
 def id_key(name: str) -> str:
     """Ids are text: 007 is not 7. Case, a barcode's separators and a spreadsheet's 7.0 do not count."""
-    key = _folded(name)
+    key = folded(name)
     return re.sub("[._]", "-", key) if _BARCODE.match(key) else key
 
 
-def class_key(label: str) -> str:
-    """Equal for `Proneural` and `proneural `, or `IDH-wt` and `IDH wt`, but not for `IDH+` and `IDH-`."""
-    return re.sub(r"(?<=\w)[\s_-]+(?=\w)", " ", _folded(label).removesuffix("."))
-
-
-def merge_spellings(labels: Iterable[str], preferred: Iterable[str] = ()) -> dict[str, str]:
-    """Map each label to its class's spelling: a preferred one, else the commonest."""
-    counts = Counter(labels)
-    spelling = {class_key(label): label for label in preferred}
-    for label in sorted(counts, key=lambda label: (-counts[label], len(label), not label.istitle(), label)):
-        spelling.setdefault(class_key(label), label)
-    return {label: spelling[class_key(label)] for label in counts}
+def names_ids(column: str) -> bool:
+    """Whether a column's name has a word such as id, patient or barcode."""
+    return bool(_ID_WORD.search(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", column).lower()))
 
 
 def some(names: Sequence[str], shown: int = 5) -> str:
@@ -64,5 +57,6 @@ def split_names(given: Iterable[str] | str | None) -> list[str]:
     return [name.strip() for text in texts for name in text.split(",") if name.strip()]
 
 
-def _folded(text: str) -> str:
-    return re.sub(r"^(-?\d+)\.0+$", r"\1", unicodedata.normalize("NFKC", text).strip().casefold())
+def folded(text: str) -> str:
+    """In lower case, and without a spreadsheet's .0 after a whole number. 1.000 may be a thousand."""
+    return re.sub(r"^(-?\d+)[.,](?!000$)0+$", r"\1", unicodedata.normalize("NFKC", text).strip().casefold())

@@ -254,6 +254,7 @@ class Settings(Section):
     Parameters
     ----------
     seed : int
+    decimal : str
     cases, preprocess, engines, segment, features, pages, model, expression, execution : dict
         The tables of a study file, as the manual's page on settings lists them.
 
@@ -265,6 +266,8 @@ class Settings(Section):
 
     seed: int = Field(default=0, ge=0, lt=2**32)
     """Seeds folds, permutations and clustering. It never changes image features."""
+    decimal: Literal["point", "comma"] | None = None
+    """The decimal mark of numbers such as 1.234, where a table leaves it open. Unset: those are refused."""
     cases: CaseSettings = Field(default_factory=CaseSettings)
     preprocess: PreprocessSettings = Field(default_factory=PreprocessSettings)
     engines: EngineSettings = Field(default_factory=EngineSettings)

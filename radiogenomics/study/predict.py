@@ -9,6 +9,7 @@ import pandas as pd
 
 from radiogenomics.cohort.extraction import Extraction, is_extraction
 from radiogenomics.cohort.source import Labelling, read_source
+from radiogenomics.core.cells import possible_number
 from radiogenomics.core.errors import InputError
 from radiogenomics.core.ids import some
 from radiogenomics.core.prediction import Prediction
@@ -75,7 +76,8 @@ def predict(
     ['P0000']
     """
     model, cases = model if isinstance(model, Model) else load_model(model), Path(cases)
-    card, labelling, settings = model.card, Labelling.of(options), settings_from(options, PredictOptions)
+    settings = settings_from(options, PredictOptions)
+    card, labelling = model.card, Labelling.of(options, settings)
     labelled = labelling.labels is not None
     if labelling.target and not labelled:
         raise InputError("--target names a column of --labels TABLE, which was not given.")
@@ -92,9 +94,12 @@ def predict(
         source = read_source(cases, labelling)
         extraction, notes = source.extraction, check_provenance(model, source)
         results.check_features(folder, source)
-        if extraction:
-            notes += [*extraction.unused, *[extraction.remeasuring] * bool(extraction.remasked)]
+        notes += source.notes
+        if extraction and extraction.remasked:
+            notes.append(extraction.remeasuring)
         join = source.join(labelling, card.classes) if labelled else None
+        if join:
+            folder.reporter.say(join.summary)
         predictions = call_cases(model.trained, source, dict(join.sites) if join else source.sites)
         table, metrics = calls_table(predictions, card, source), None
         if join and any(call.predicted for call in predictions):
@@ -146,7 +151,7 @@ def _holds_images(path: Path) -> bool:
         return not is_extraction(path)
     table = read_table(path)
     column = optional_column(table, *SEQUENCES)
-    return column is not None and pd.to_numeric(table[column], errors="coerce").isna().all()
+    return column is not None and not any(map(possible_number, table[column].dropna()))
 
 
 def _reproducing(model: Model, settings: Settings, segment: bool | None) -> Settings:

@@ -63,7 +63,7 @@ def run(mri: Path | str, out: Path | str, **options: Unpack[RunOptions]) -> Run:
 
 
 def run_study(folder: ResultFolder, mri: Path | str, options: RunOptions, settings: Settings) -> Run:
-    found, labelling = find_and_claim(folder, mri, settings), Labelling.of(options)
+    found, labelling = find_and_claim(folder, mri, settings), Labelling.of(options, settings)
     if expression := options.get("expression"):
         calls = call_subtypes(folder, expression, options, settings)
         labelling = replace(labelling, labels=calls.path, target="subtype")
@@ -71,6 +71,7 @@ def run_study(folder: ResultFolder, mri: Path | str, options: RunOptions, settin
     join = labelling.join(found.ids, aliases=found.aliases, patients=found.patients, sites=found.sites)
     folder.reporter.say(join.summary)
     check_labels(join, list(join.labels.index), labelling, settings.model)
+    folder.reporter.say(join.class_counts())
     clinical_variables(join, None, labelling, settings.model)
     extracted = extract_cases(folder, found, settings)
     return Run(extracted, train_model(folder, folder.given, labelling, settings, options))

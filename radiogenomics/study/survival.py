@@ -58,7 +58,7 @@ def survival(table: Path | str, out: Path | str, **options: Unpack[SurvivalOptio
     settings, inputs = settings_from(options, SurvivalOptions), input_files(options, table=table)
     time, group = options["time"], options["group"]
     with open_folder(out, "survival", ["survival"], inputs.values(), options) as folder:
-        follow_up = read_follow_up(Path(table), options)
+        follow_up = read_follow_up(Path(table), options, settings)
         notes = list(follow_up.notes)
         result = _analyse(follow_up.patients, group, follow_up.covariates, notes)
         folder.reporter.say_all(notes)

@@ -82,7 +82,7 @@ def train(
     """
     settings, inputs = settings_from(options, TrainOptions), input_files(options, features=features)
     with open_folder(out, "train", ["train"], inputs.values(), options) if out else nullcontext() as folder:
-        return train_model(folder, features, Labelling.of(options), settings, options)
+        return train_model(folder, features, Labelling.of(options, settings), settings, options)
 
 
 def learner_for(settings: ModelSettings, model: Any) -> Learner:

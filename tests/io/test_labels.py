@@ -7,7 +7,7 @@ from radiogenomics.cohort.linking import join_labels
 @pytest.fixture
 def table(tmp_path):
     def write(text, name="labels.csv"):
-        (tmp_path / name).write_text(text.replace(" / ", "\n"))
+        (tmp_path / name).write_text(text.replace(" / ", "\n"), encoding="utf-8")
         return tmp_path / name
 
     return write
@@ -120,3 +120,48 @@ def test_six_brats_cases_join_verhaaks_labels(data):
     cases = sorted(folder.name for folder in (data / "mri/brats").iterdir())
     labels, links = data / "tcga/verhaak2010_igv_sampletable.txt", data / "mri/brats_cases.csv"
     assert len(join_labels(cases, labels, "subtype", links=links).labels) == 6
+
+
+def labelled(table, labels):
+    rows = " / ".join(f"p{number},{label}" for number, label in enumerate(labels))
+    return join_labels([f"p{number}" for number in range(len(labels))], table(f"id,y / {rows}"), "y")
+
+
+@pytest.mark.parametrize(
+    "word",
+    ["-", "\u2013", "?", "ND", "n.d.", "N/D", "Pending", "not tested", "Not_Done", "TBD", "indeterminate"],
+)
+def test_a_word_for_no_result_is_no_class(table, word):
+    join = labelled(table, ["mutant", "wild-type", word, word])
+    assert join.unlabelled == ["p2", "p3"]
+    assert f"Taken as missing: {word!r} 2." in join.summary
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        ["+", "-"],
+        ["++", "+", "-"],
+        ["pos", "-"],
+        ["I-II", "III", "IV"],
+        ["1-2", "12", "-1", "1"],
+        ["score -1", "score 1"],
+        ["none", "mild", "NE", "not detected", "NOS"],
+    ],
+)
+def test_classes_that_look_alike_or_like_no_result_stay_apart(table, labels):
+    assert labelled(table, labels).labels.tolist() == labels
+
+
+def test_hyphens_spaces_and_short_forms_make_no_new_class(table):
+    labels = ["wild-type", "wild-type", "wildtype", "Wild type", "wild\u2013type", "WT", "Mutant", "mut"]
+    join = labelled(table, labels)
+    assert join.class_counts() == "Patients in each class of 'y': wild-type 6, mut 2."
+    assert "'wildtype' as 'wild-type'" in join.summary
+
+
+def test_a_hospital_number_or_a_collections_name_ties_scans_but_a_placeholder_does_not(table):
+    ids = ["a", "b", "c", "d", "UPENN-GBM-00001_11", "UPENN-GBM-00001_21"]
+    rows = " / ".join(f"{i},{mrn},x" for i, mrn in zip(ids, ["H1", "H1", "-", "-", "", ""], strict=True))
+    join = join_labels(ids, table(f"scan,MRN,y / {rows}"), "y")
+    assert join.patients.tolist() == ["a", "a", "c", "d", "UPENN-GBM-00001", "UPENN-GBM-00001"]

@@ -10,9 +10,17 @@ from hypothesis import strategies as st
 from openpyxl import Workbook
 
 from radiogenomics import InputError
+from radiogenomics.cohort.linking import join_labels
 from radiogenomics.core.cells import MISSING, clean_cell
 from radiogenomics.io import limits
-from radiogenomics.io.tables.frames import date_column, find_column, number_column, read_table, to_numbers
+from radiogenomics.io.tables.frames import (
+    date_column,
+    find_column,
+    number_column,
+    read_table,
+    reading_notes,
+    to_numbers,
+)
 from radiogenomics.io.tables.ours import write_table
 
 CLEAN = "id,site,volume,age\n007,Köln,1234.5,61\n008,Graz,-0.25,47\n010,Graz,3.125,55\n"
@@ -222,3 +230,36 @@ def test_published_tables_are_read_as_they_are(data):
     clinical = read_table(data / "tcga/nationwidechildrens.org_clinical_patient_gbm.txt")
     assert clinical["bcr_patient_barcode"].str.startswith("TCGA-").all()
     assert number_column(clinical, "birth_days_to").iloc[0] == -16179
+
+
+@pytest.mark.parametrize("state", ["hidden", "veryHidden"])
+def test_a_hidden_sheet_is_never_read_and_the_visible_one_is_named(tmp_path, state):
+    book = Workbook()
+    book.active.title = "Final"
+    (old := book.create_sheet("Old")).sheet_state = state
+    for sheet, rows in ((book.active, ["id y", "a new"]), (old, ["id y z", "a old 1", "b old 2"])):
+        for row in rows:
+            sheet.append(row.split())
+    book.save(tmp_path / "labels.xlsx")
+    join = join_labels(["a"], tmp_path / "labels.xlsx", "y")
+    assert join.labels.tolist() == ["new"]
+    assert "the sheet 'Final' was read, and not 'Old' (hidden)" in join.summary
+    with pytest.raises(InputError, match=r"no column 'z'.*'Old' \(hidden\)"):
+        join_labels(["a"], tmp_path / "labels.xlsx", "z")
+
+
+@pytest.mark.parametrize(
+    ("text", "rows"),
+    [
+        ("grade,case_id high,1 low,2 average,3", 3),
+        ("resection,MRN,age partial,1,50 biopsy,2,60 Total,3,55", 3),
+        ("resection,days,dead partial,100,1 partial,200,0 total,300,1", 3),
+        ("case_id,patient_age a,50 b,60 Mean,55 SD,7.1", 2),
+        ("grade,case_id,age high,1,50 high,2,60 Average,,55", 2),
+        ("age,volume 50,1 60,2 Total,3", 2),
+    ],
+)
+def test_a_last_row_is_a_summary_only_if_it_cannot_be_a_case(tmp_path, text, rows):
+    table = read(tmp_path, text.replace(" ", "\n"))
+    assert len(table) == rows
+    assert ("skipped as a summary" in " ".join(reading_notes(table))) == (rows == 2)

@@ -2,7 +2,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from radiogenomics import InputError, survival
+from radiogenomics import InputError, Settings, survival
+from radiogenomics.cohort.follow_up import read_follow_up
+from radiogenomics.stats.survival import log_rank
 
 COLUMNS = {"time": "days", "event": "status", "group": "subtype"}
 
@@ -84,3 +86,88 @@ def test_results_match_rs_survival_package(tmp_path, data, endpoint):
     assert [*cox, result.metrics["logrank_chi2"], *five_years] == pytest.approx(
         expected.loc[endpoint].tolist(), rel=1e-5
     )
+
+
+def analysed(tmp_path, table, **options):
+    """The number of patients that `survival` reads from a table, and their log-rank statistic."""
+    table.to_csv(tmp_path / "table.csv", index=False)
+    return followed(tmp_path / "table.csv", **options)
+
+
+def followed(path, **options):
+    patients = read_follow_up(path, COLUMNS | options, Settings()).patients
+    return len(patients), round(log_rank(patients)[0], 8)
+
+
+def test_days_with_digit_groups_are_refused_until_the_option_settles_them(tmp_path, clinical, command):
+    days = clinical["days"].map("{:,.0f}".format).str.replace(",", ".")
+    clinical.assign(days=days).to_csv(tmp_path / "typed.csv", sep=";", index=False)
+    with pytest.raises(InputError, match=r"typed.csv, column 'days'.*--decimal comma"):
+        survival(tmp_path / "typed.csv", tmp_path / "out", **COLUMNS)
+    options = ["--time=days", "--event=status", "--group=subtype", "--decimal=comma"]
+    said = command("survival", tmp_path / "typed.csv", *options, "--out", tmp_path / "out")
+    assert "Patients in each group: A 30, B 30." in said
+    assert pd.read_csv(tmp_path / "out/kaplan_meier.csv")["time"].max() == clinical["days"].max() > 1000
+    assert 'decimal = "comma"' in (tmp_path / "out/run.toml").read_text()
+
+
+@pytest.mark.parametrize("name", ["MRN", "Subject ID", "participant_id", "Hospital No.", "BraTS21ID", "who"])
+def test_a_repeated_patient_counts_once_under_any_name(tmp_path, clinical, name):
+    table = clinical.assign(patient=[f"h{number}" for number in range(60)]).rename(columns={"patient": name})
+    again = table[:20].assign(status=table["status"].str.upper(), age=1)
+    assert analysed(tmp_path, pd.concat([table, again])) == analysed(tmp_path, clinical)
+    with pytest.raises(InputError, match="rows of 20 patients repeat"):
+        analysed(tmp_path, pd.concat([table, again.assign(days=5.5)]))
+
+
+@pytest.mark.parametrize(
+    ("first", "later"),
+    [
+        ("UPENN-GBM-{:05}_11", "UPENN-GBM-{:05}_21"),
+        ("TCGA-02-{:04}-01A", "TCGA-02-{:04}-02A"),
+        ("BraTS-GLI-{:05}-000", "BraTS-GLI-{:05}-001"),
+        ("UCSF-PDGM-{:04}", "UCSF-PDGM-{:04}_FU007d"),
+    ],
+)
+def test_of_a_patients_scans_or_samples_the_first_counts(tmp_path, clinical, first, later):
+    table = clinical.drop(columns="patient")
+    scans = pd.concat(
+        [
+            table[:20].assign(ID=table.index[:20].map(later.format), days=3),
+            table.assign(ID=table.index.map(first.format)),
+        ]
+    )
+    scans[["ID", "subtype"]].to_csv(tmp_path / "groups.csv", index=False)
+    assert analysed(tmp_path, scans) == analysed(tmp_path, clinical)
+    assert analysed(tmp_path, scans, groups=tmp_path / "groups.csv") == analysed(tmp_path, clinical)
+
+
+def test_columns_that_only_mention_patients_are_no_ids(tmp_path, clinical):
+    table = clinical.drop(columns="patient").assign(patient_age=clinical["age"], site_id=[1, 2, 3] * 20)
+    assert analysed(tmp_path, table) == analysed(tmp_path, clinical)
+
+
+@pytest.mark.parametrize(
+    "word", ["Lost to Follow-up", "lost_to_followup", "LTFU", "Alive with disease", "0:LIVING"]
+)
+def test_those_lost_to_follow_up_are_censored(tmp_path, clinical, word):
+    assert analysed(tmp_path, clinical.replace("Alive", word)) == analysed(tmp_path, clinical)
+
+
+@pytest.mark.parametrize(
+    "options", [{}, {"id_column": "PATIENT_ID"}, {"id_column": "SAMPLE_ID"}, {"patient_column": "PATIENT_ID"}]
+)
+def test_cbioportals_patient_and_sample_files_join(tmp_path, clinical, options):
+    patients = clinical.assign(patient=[f"P-{number}" for number in range(60)]).rename(
+        columns={"patient": "PATIENT_ID"}
+    )
+    primary = patients[["PATIENT_ID", "subtype"]].assign(SAMPLE_TYPE="Primary")
+    samples = pd.concat([primary[:20].assign(SAMPLE_TYPE="Recurrence", subtype="B"), primary])
+    samples.insert(1, "SAMPLE_ID", [f"S{number}" for number in range(80)])
+    for name, table in (("patient", patients.drop(columns="subtype")), ("sample", samples)):
+        head = "".join(
+            "#" + "\t".join([word] * table.shape[1]) + "\n" for word in ("Name", "About", "STRING", "1")
+        )
+        (tmp_path / f"{name}.txt").write_text(head + table.to_csv(sep="\t", index=False, lineterminator="\n"))
+    found = followed(tmp_path / "patient.txt", groups=tmp_path / "sample.txt", **options)
+    assert found == analysed(tmp_path, clinical)

@@ -7,8 +7,14 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import radiogenomics
 from radiogenomics import InputError, Settings, predict, train
+from radiogenomics.cohort.source import Labelling, read_source
+from radiogenomics.cohort.training_set import assemble
+from radiogenomics.core.progress import Reporter
+from radiogenomics.model.targets import Classes
 from radiogenomics.report import model_figures
+from radiogenomics.study.phantoms import make_phantom
 
 SMALL = Settings.model_validate({"model": {"inner_folds": 3, "trees": 10}, "execution": {"jobs": 1}})
 
@@ -242,3 +248,55 @@ def test_the_commands_print_the_verdict_and_refuse_images_for_a_tables_model(tmp
     assert "Not tested against chance" in command("train", table, *options, "--out", tmp_path / "out")
     said = command("predict", tmp_path / "out" / "model.zip", tmp_path, "--out", tmp_path / "calls", status=2)
     assert "was trained on a table" in said
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "diagnostics_Image-original_Mean",
+        "T1_diagnostics.Mask.original.VoxelNum",
+        "general_info_VoxelNum",
+        "SliceThickness",
+    ],
+)
+def test_diagnostics_and_scanner_settings_are_no_features(name):
+    features, labels = cohort()
+    features[name] = features["glcm_a"] + np.arange(40) % 2
+    source = read_source(features, labelling := Labelling(labels, "subtype"))
+    training = assemble(source, source.join(labelling), labelling, SMALL, Classes.learner("svm"))
+    assert training.left_out == {"diagnostics or scanner settings": [name]}
+    assert name not in training.experiment.cohort.names
+
+
+class Interrupt(Reporter):
+    """Stops a command at its first progress bar, and keeps what it had said."""
+
+    said = ""
+
+    def say(self, text):
+        self.said += text + "\n"
+
+    def track(self, items, description, total):
+        raise InterruptedError
+
+
+@pytest.mark.parametrize("name", ["train", "run", "fit_signature"])
+def test_the_classes_are_counted_before_the_slow_work(tmp_path, name):
+    features, labels = cohort(14)
+    labels.loc[:2, "subtype"] = ["pending", "pro-neural", "ND"]
+    table, labels = saved(tmp_path, features, labels)
+    if name == "run":
+        make_phantom(0, spacing=6).write(tmp_path / "scans")
+        features[["case_id"]].assign(T1=min(tmp_path.glob("scans/*.nii.gz"))).to_csv(table, index=False)
+    options = {"genes_in": "columns"} if name == "fit_signature" else {}
+    with pytest.raises(InterruptedError):
+        getattr(radiogenomics, name)(
+            table,
+            tmp_path / "out",
+            labels=labels,
+            target="subtype",
+            jobs=1,
+            reporter=(log := Interrupt()),
+            **options,
+        )
+    assert "Patients in each class of 'subtype': Proneural 7, Mesenchymal 5." in log.said

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -12,19 +13,22 @@ import pandas as pd
 
 from radiogenomics.core.cells import (
     MISSING,
-    UNKNOWN,
     clean_cell,
+    is_unknown,
     possible_marks,
     possible_number,
     with_decimal_point,
 )
+from radiogenomics.core.decimals import UNSETTLED, ambiguity, decimal_marks, is_ambiguous
 from radiogenomics.core.errors import InputError
 from radiogenomics.io import limits
+from radiogenomics.io.expression.annotations import is_annotation
 from radiogenomics.io.tables.rows import HEAD_ROWS, Row, find_header, find_separator
 
 MAX_CELLS = 150_000_000  # 60,000 genes by 2,500 samples
 _ID_HEADER = re.compile(r"(id|entrez|gene|probe|index|row|no\.?|#)$", re.IGNORECASE)
-_NO_NUMBER = MISSING | UNKNOWN | {"-"}
+_NO_NUMBER = MISSING | {"-", "?", "."}
+_MARK_EVIDENCE = 2000  # cells with a point, and as many with a comma, that settle the decimal mark
 
 
 @dataclass(frozen=True)
@@ -39,7 +43,9 @@ class Grid:
     """Above the columns of `numbers`, under the names in their first cells."""
 
 
-def parse_grid(content: bytes, path: Path, text_rows: int = 0, text_columns: int = 1) -> Grid:
+def parse_grid(
+    content: bytes, path: Path, decimal: str | None, text_rows: int = 0, text_columns: int = 1
+) -> Grid:
     """Find the layout in the first lines, and leave the rest to pandas' C parser."""
     lines = [line.decode() for line in islice(io.BytesIO(content), HEAD_ROWS)]
     separator = find_separator(lines)
@@ -61,10 +67,17 @@ def parse_grid(content: bytes, path: Path, text_rows: int = 0, text_columns: int
         width = max(map(len, [header, *body]))
         header, *body = (row + [""] * (width - len(row)) for row in (header, *body))
         first = _name_column(header, body[text_rows:])
+        values_from = sum(len(line.encode()) for line in lines[: list(head)[start + text_rows] + 1])
+        measured = [
+            c for c in range(text_columns - bool(first), width) if c != first and not is_annotation(header[c])
+        ]
+        evidence = [row[column] for row in body[text_rows:] for column in measured[:200]]
+        for sign in ".,":
+            evidence += islice(_cells_with(sign, content, values_from, separator, measured), _MARK_EVIDENCE)
+        mark = _decimal_mark(evidence, separator, decimal, path)
         header, *body = ([row[first], *row[:first], *row[first + 1 :]] for row in (header, *body))
-        mark = _decimal_mark(body[text_rows:], separator, path)
         stream = io.BytesIO(content)
-        stream.seek(sum(len(line.encode()) for line in lines[: list(head)[start + text_rows] + 1]))
+        stream.seek(values_from)
         table = pd.read_csv(
             stream,
             sep=separator,
@@ -86,7 +99,7 @@ def parse_grid(content: bytes, path: Path, text_rows: int = 0, text_columns: int
 
 def _is_text_row(row: Row, typical: Row) -> bool:
     cells = [cell for cell, model in zip(row[1:200], typical[1:200], strict=False) if possible_number(model)]
-    return 2 * sum(cell not in _NO_NUMBER and not possible_number(cell) for cell in cells) > len(cells)
+    return 2 * sum(not possible_number(cell) and not is_unknown(cell) for cell in cells) > len(cells)
 
 
 def _name_column(header: Row, body: list[Row]) -> int:
@@ -98,18 +111,27 @@ def _name_column(header: Row, body: list[Row]) -> int:
     return 0
 
 
-def _decimal_mark(body: list[Row], separator: str, path: Path) -> str:
-    cells = {cell for row in body for cell in row[1:200] if possible_number(cell)}
-    marks = possible_marks(cells)
-    if len(marks) == 1:
-        return marks.pop()
-    with_comma = sorted(cell for cell in cells if "," in cell)
-    if with_comma and separator != ";":
-        raise InputError(
-            f"{path}: {with_comma[0]!r} may have a decimal comma or a digit group. "
-            "Save the numbers with a decimal point and no groups."
-        )
-    return "," if with_comma else "."
+def _cells_with(sign: str, content: bytes, start: int, separator: str, columns: list[int]) -> Iterator[str]:
+    """The numbers in these columns that hold a point or a comma. In counts, the first may be far down."""
+    marked = re.compile(rb'"[-+\d.]+,' if sign == separator else re.escape(sign).encode() + rb"\d")
+    stream = io.BytesIO(content)
+    stream.seek(start)
+    for line in stream:
+        if marked.search(line, 0 if 0 in columns[:1] else line.find(separator.encode())):
+            row = next(csv.reader([line.decode()], delimiter=separator, skipinitialspace=True))
+            cells = (row[column].strip() for column in columns if column < len(row) and sign in row[column])
+            yield from filter(possible_number, cells)
+
+
+def _decimal_mark(cells: list[str], separator: str, decimal: str | None, path: Path) -> str:
+    """One mark for all the values, as for one column of a table."""
+    (mark,) = decimal_marks([cells], separator, decimal)
+    if mark != UNSETTLED:
+        return mark
+    if possible_marks(cells):
+        raise InputError(f"{path}: {ambiguity(next(filter(is_ambiguous, cells)))}")
+    point, comma = (next(cell for cell in cells if possible_marks([cell]) == {mark}) for mark in ".,")
+    raise InputError(f"{path} has numbers with both decimal marks, such as {point!r} and {comma!r}. Use one.")
 
 
 def _split(
@@ -123,7 +145,7 @@ def _split(
     parsed = respelled.apply(pd.to_numeric, errors="coerce").astype(float)
     parsed = parsed.loc[:, 2 * parsed.count() > respelled.count()]
     numbers = pd.concat([table.drop(columns=unparsed), parsed], axis=1).sort_index(axis=1)
-    strays = text[parsed.columns].notna() & parsed.isna()
+    strays = ~text[parsed.columns].where(parsed.isna()).map(is_unknown, "ignore").astype(bool)
     labels = 2 * strays.sum(axis=1) > max(numbers.shape[1], 1)
     if (found := np.argwhere(strays[~labels].to_numpy())).size:
         row, column = strays[~labels].index[found[0, 0]], strays.columns[found[0, 1]]
@@ -148,15 +170,15 @@ def _split(
     return Grid(header, kept, text.drop(columns=parsed.columns)[rows], text_rows)
 
 
-def parse_gct(content: bytes, path: Path) -> Grid:
+def parse_gct(content: bytes, path: Path, decimal: str | None) -> Grid:
     """GCT 1.2 and 1.3, whose second line counts the rows and columns of annotation."""
     _, sizes, table = [*content.split(b"\n", 2), b"", b""][:3]
     counts = [int(count) for count in re.findall(rb"\d+", sizes)]
     columns, rows = counts[2:4] if len(counts) >= 4 else (1, 0)
-    return parse_grid(table, path, rows, 1 + columns)
+    return parse_grid(table, path, decimal, rows, 1 + columns)
 
 
-def parse_series_matrix(content: bytes, path: Path) -> Grid:
+def parse_series_matrix(content: bytes, path: Path, decimal: str | None) -> Grid:
     """A GEO series matrix. The samples' titles and characteristics become text rows."""
     preamble, _, rest = content.partition(b"!series_matrix_table_begin")
     table = rest.partition(b"!series_matrix_table_end")[0].strip()
@@ -165,7 +187,7 @@ def parse_series_matrix(content: bytes, path: Path) -> Grid:
             f"{path} is a GEO series matrix with no values, as is usual for RNA-seq. "
             "Use the counts among the series' supplementary files."
         )
-    grid = parse_grid(table, path)
+    grid = parse_grid(table, path, decimal)
     described: dict[str, dict[int, str]] = {}
     wanted = (
         line for line in preamble.decode().split("\n") if line.startswith(("!Sample_char", "!Sample_title"))

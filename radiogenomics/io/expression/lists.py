@@ -39,7 +39,7 @@ def read_gene_list(source: Path | str) -> list[str]:
     """The names in a text file or table, or the genes of one set of a GMT file (`lists.gmt:NAME`)."""
     path, name = split_gene_list(source)
     if path.suffix.lower() != ".gmt":
-        cells = re.split(r'[\s,;"]+', read_content(path).decode())
+        cells = re.split(r'[\s,;"]+', read_content(path)[0].decode())
         return list(dict.fromkeys(filter(None, map(clean_cell, cells))))
     sets = read_gene_sets(path)
     if name not in sets and (name or len(sets) > 1):
@@ -64,4 +64,4 @@ def read_classes(path: Path, samples: list[str]) -> pd.DataFrame:
 
 
 def _lines(path: Path) -> list[str]:
-    return read_content(path).decode().split("\n")
+    return read_content(path)[0].decode().split("\n")

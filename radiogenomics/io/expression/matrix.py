@@ -12,23 +12,17 @@ import pandas as pd
 
 from radiogenomics.core.cells import column_key, escape_cell
 from radiogenomics.core.errors import InputError
-from radiogenomics.core.ids import some
+from radiogenomics.core.ids import parse_barcode, some
 from radiogenomics.core.settings import ExpressionSettings
 from radiogenomics.expression.genes import GeneNames
 from radiogenomics.expression.matrix import DESCRIPTIONS, Expression, collapse_genes, detect_scale, to_log
+from radiogenomics.io.expression.annotations import is_entrez, is_sample_fact, not_samples
 from radiogenomics.io.expression.grid import Grid, parse_gct, parse_grid, parse_series_matrix
 from radiogenomics.io.files import ASSETS, checksum, replacing
 from radiogenomics.io.tables.frames import optional_column, read_table
 from radiogenomics.io.tables.rows import read_content
 
 GENE_NAMES = ASSETS / "expression" / "gene_names.tsv.gz"
-# Columns and rows that may hold numbers, but no expression. Matched against `column_key`.
-_ENTREZ = re.compile("entrez(gene)?(id)?|(ncbi)?geneid")
-_GENE_FACTS = re.compile(
-    f"{_ENTREZ.pattern}|(gene|transcript|effective)?length|chr(om(osome)?)?|start|end|strand|g?weight"
-    "|(gene)?(description|name|symbol)"
-)
-_SAMPLE_FACTS = re.compile("(class|label|subtype|group|cluster|batch|target|age|sex|grade|eweight|total)s?")
 _READ_TALLIES = re.compile("__.*|N_(unmapped|multimapping|noFeature|ambiguous)|ENSG.*_PAR_Y")
 _SAMPLE_NAME = re.compile(r"TCGA[-._]|GSM\d|[SE]RR\d|sample|patient", re.IGNORECASE)
 _GENE_NAME = re.compile(r"ENS[A-Z]*G\d|ILMN_|A_\d\d_P|gene|probe|.*_at$", re.IGNORECASE)
@@ -40,11 +34,14 @@ def gene_names() -> GeneNames:
 
 
 def read_expression(
-    path: Path | str, settings: ExpressionSettings | None = None, probes: Path | str | None = None
+    path: Path | str,
+    settings: ExpressionSettings | None = None,
+    probes: Path | str | None = None,
+    decimal: str | None = None,
 ) -> Expression:
     """Read a matrix of any supported layout, or a folder of GDC STAR counts, as log values."""
     path, settings = Path(path), settings or ExpressionSettings()
-    values, annotations, notes = read_values(path, settings, probes)
+    values, annotations, notes = read_values(path, settings, probes, decimal)
     scale = settings.scale or detect_scale(values.to_numpy())
     if scale in ("counts", "tpm") and (values.to_numpy() < 0).any():
         raise InputError(f"{path} has negative values, so they are not {scale}. Check --scale.")
@@ -64,18 +61,28 @@ def read_expression(
 
 
 def read_values(
-    path: Path, settings: ExpressionSettings, probes: Path | str | None = None
+    path: Path, settings: ExpressionSettings, probes: Path | str | None = None, decimal: str | None = None
 ) -> tuple[pd.DataFrame, pd.DataFrame, list[str]]:
     """The values as they are in the file, samples in rows; the samples' text; and how they were read."""
     if path.is_dir():
-        values = _read_star_folder(path)
+        values, notes = _read_star_folder(path), []
         annotations, layout = pd.DataFrame(index=values.index), "GDC STAR counts"
     else:
-        values, annotations, layout = _orient(_read_grid(path), path, settings, by_probe=probes is not None)
+        grid, notes = _read_grid(path, decimal)
+        values, annotations, layout = _orient(grid, path, settings, by_probe=probes is not None)
+    if (aside := not_samples(values)).any():
+        notes.append(f"Set aside, as they are no samples: {some(list(values.index[aside]), 10)}.")
+        values, annotations = values[~aside], annotations[~aside]
+    if (spare := _spare_aliquots(values, from_gdc=path.is_dir())).any():
+        notes.append(
+            "Of several aliquots of one sample, the one with the largest total (the most reads) is used: "
+            f"{some(list(values.index[spare].unique()))}."
+        )
+        values, annotations = values[~spare], annotations[~spare]
     if repeated := [name for name, count in Counter(values.index).items() if count > 1]:
         problem = f"names more than one sample {some(repeated)}" if all(repeated) else "has unnamed samples"
         raise InputError(f"{path} {problem} (read with {layout}). Give each sample a name of its own.")
-    facts = np.array([bool(_SAMPLE_FACTS.fullmatch(column_key(name))) for name in values.columns])
+    facts = np.array([is_sample_fact(name) for name in values.columns])
     for name, fact in values.loc[:, facts].items():
         annotations[name] = fact.map("{:g}".format, na_action="ignore")
     genes = ~facts & [bool(name) and not _READ_TALLIES.fullmatch(name) for name in values.columns]
@@ -86,7 +93,8 @@ def read_values(
         values = values.add_prefix("row ")  # not to be taken for Entrez ids
     if not values.notna().to_numpy().any():
         raise InputError(f"{path} holds no expression values.")
-    return values, annotations, [f"{path.name}: {len(values):,} samples and {values.shape[1]:,} {layout}."]
+    summary = f"{path.name}: {len(values):,} samples and {values.shape[1]:,} {layout}."
+    return values, annotations, [summary, *notes]
 
 
 def input_checksums(inputs: Mapping[str, Path]) -> dict[str, str]:
@@ -110,13 +118,23 @@ def matrix_files(path: Path) -> list[Path]:
     return sorted(path.rglob("*star_gene_counts.tsv*")) if path.is_dir() else [path]
 
 
-def _read_grid(path: Path) -> Grid:
-    content = read_content(path)
+def _read_grid(path: Path, decimal: str | None = None) -> tuple[Grid, list[str]]:
+    """The file's numbers and text, and which sheet they are from."""
+    content, notes = read_content(path)
     if re.match(rb"#1\.[23]", content):
-        return parse_gct(content, path)
+        return parse_gct(content, path, decimal), list(notes)
     if content.startswith(b"!Series_"):
-        return parse_series_matrix(content, path)
-    return parse_grid(content, path)
+        return parse_series_matrix(content, path, decimal), list(notes)
+    return parse_grid(content, path, decimal), list(notes)
+
+
+def _spare_aliquots(values: pd.DataFrame, *, from_gdc: bool) -> np.ndarray:
+    """The rows that repeat a sample, less its deepest. Only the GDC's names are known to mean one tissue."""
+    names = values.index
+    known = [from_gdc or bool((barcode := parse_barcode(name)) and barcode.sample_type) for name in names]
+    repeats = np.flatnonzero(names.duplicated(keep=False) & known)
+    deepest_first = repeats[np.argsort(-values.iloc[repeats].sum(axis=1).to_numpy(), kind="stable")]
+    return np.isin(np.arange(len(names)), deepest_first[names[deepest_first].duplicated()])
 
 
 def _read_star_folder(folder: Path) -> pd.DataFrame:
@@ -125,10 +143,13 @@ def _read_star_folder(folder: Path) -> pd.DataFrame:
     if not files:
         raise InputError(f"{folder} is a folder with no *star_gene_counts.tsv files. Give a matrix file.")
     sheets = [read_table(sheet) for sheet in folder.glob("gdc_sample_sheet*.tsv")]
-    names = {row["File Name"]: row["Sample ID"] for sheet in sheets for _, row in sheet.iterrows()}
+    # A file that was pooled from several aliquots lists a sample for each.
+    names = {
+        row["File Name"]: row["Sample ID"].split(",")[0] for sheet in sheets for _, row in sheet.iterrows()
+    }
     samples: list[pd.Series] = []
     for file in files:
-        sample = _orient(_read_grid(file), file, ExpressionSettings(), by_probe=False)[0].iloc[0]
+        sample = _orient(_read_grid(file)[0], file, ExpressionSettings(), by_probe=False)[0].iloc[0]
         if samples and not sample.index.equals(samples[0].index):
             raise InputError(f"{file} lists other genes than {files[0]}. Use files of one GDC release.")
         samples.append(sample.rename(names.get(file.name, sample.name)))
@@ -146,13 +167,12 @@ def _orient(
         name = pd.Index([path.name.split(".")[0]])
         return counts.set_axis(name), pd.DataFrame(index=name), "genes of GDC STAR counts"
 
-    row_names = sides[0] if by_probe else _gene_column(sides, grid.numbers.loc[:, keys.map(_is_entrez)])
+    row_names = sides[0] if by_probe else _gene_column(sides, grid.numbers.loc[:, keys.map(is_entrez)])
     column_names = header[grid.numbers.columns]
     genes_in = settings.genes_in or _genes_in(row_names.tolist(), column_names.tolist(), grid.header[0])
     if genes_in == "rows":
-        samples = ~keys.map(lambda key: bool(_GENE_FACTS.fullmatch(key))).astype(bool)
-        values = grid.numbers.loc[:, samples].T.set_axis(row_names.tolist(), axis=1)
-        ids, text = column_names[samples], grid.text_rows.loc[:, samples].T
+        values = grid.numbers.T.set_axis(row_names.tolist(), axis=1)
+        ids, text = column_names, grid.text_rows.T
     else:
         values = grid.numbers.set_axis(column_names.tolist(), axis=1)
         unique = [column for column in sides if sides[column].is_unique]
@@ -162,10 +182,6 @@ def _orient(
         raise InputError(f"{path} has values where names should be. It needs a header and a column of names.")
     index = pd.Index(ids.tolist(), dtype=object)
     return values.set_axis(index), text.set_axis(index), f"genes, in {genes_in}"
-
-
-def _is_entrez(key: str) -> bool:
-    return bool(_ENTREZ.fullmatch(key))
 
 
 def _gene_column(text: pd.DataFrame, entrez: pd.DataFrame) -> pd.Series:
@@ -226,7 +242,7 @@ def _name_probes(values: pd.DataFrame, path: Path, matrix: Path) -> pd.DataFrame
     shares = {name: gene_names().share_known(_spread_out(others[name].dropna().tolist())) for name in others}
     gene = max(shares, key=lambda name: shares[name], default=None)
     if gene is None or shares[gene] < 0.3:
-        gene = next((name for name in others if _is_entrez(column_key(name))), None)
+        gene = next((name for name in others if is_entrez(name)), None)
         gene = gene or optional_column(others, "symbol", "gene symbol", "gene")
     if gene is None:
         raise InputError(f"{path} has no column of gene symbols, Entrez ids or Ensembl ids.")

@@ -21,8 +21,8 @@ EXTRACTION_KEYS = ("features_fingerprint", "synthetic", "scans")
 # Where steps share a folder, each one's settings stand for these sections.
 _OWN_SECTIONS = {
     "extract": ("cases", "preprocess", "engines", "segment", "features", "pages", "execution"),
-    "classify": ("expression",),
-    "train": ("seed", "model"),
+    "classify": ("decimal", "expression"),
+    "train": ("seed", "decimal", "model"),
 }
 
 

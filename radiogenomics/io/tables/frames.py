@@ -2,11 +2,12 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from datetime import date
 from difflib import get_close_matches
 from itertools import zip_longest
 from pathlib import Path
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -14,38 +15,50 @@ import pandas as pd
 from radiogenomics.core.cells import (
     MISSING,
     NUMBER,
-    UNKNOWN,
     column_key,
+    is_unknown,
     plain_digits,
     possible_dates,
     possible_marks,
     possible_number,
     with_decimal_point,
 )
+from radiogenomics.core.decimals import UNSETTLED, ambiguity, decimal_marks, is_ambiguous
 from radiogenomics.core.errors import InputError
+from radiogenomics.core.ids import some
 from radiogenomics.io import limits
-from radiogenomics.io.tables.rows import HEAD_ROWS, Row, find_header, read_rows
+from radiogenomics.io.tables.extra_rows import data_rows
+from radiogenomics.io.tables.rows import Row, find_header, read_rows
 
-_SUMMARY_ROW = re.compile(r"(grand )?(totals?|sum|mean|average):?", re.IGNORECASE)
 _CAPTK_VERTICAL = re.compile("modality,roi(label)?,featurefamily,feature,value")
-_NO_NUMBER = UNKNOWN | {"-", "none", "nd", "inf", "-inf", "+inf", "infinity", "-infinity", "1.#inf", "1.#ind"}
+_NO_NUMBER = {"none", "inf", "-inf", "+inf", "infinity", "-infinity", "1.#inf", "1.#ind"}
 _PADDED_CODE = re.compile(r"(?:^|\n)0\d+(?:\n|$)")
 _ACCOUNTANTS_MINUS = re.compile(r"\([\d.,]+\)|[\d.,]+-")
 MOSTLY = 0.8  # a column with this share of numbers is meant to hold nothing else
 
 
-def read_table(path: Path, expected: Iterable[str] = ()) -> pd.DataFrame:
-    """Read a table as stripped text under its header, with missing cells as NA.
+class _Marks(dict[str, str]):
+    """Each column's decimal mark, which every part of the table keeps in its `attrs`."""
 
-    Numbers are respelled with a decimal point and no digit groups. Columns named in `expected` help to find
-    the header and the sheet; they need not exist.
+    def __deepcopy__(self, memo: object) -> Self:
+        return self  # pandas copies `attrs` whenever a column is looked at
+
+
+def read_table(path: Path, expected: Iterable[str] = (), decimal: str | None = None) -> pd.DataFrame:
+    """A table as stripped text under its header, with missing cells as NA.
+
+    Cells stay as they are written, so ids do; `to_numbers` and `number_column` read numbers from them.
+    Columns named in `expected` help to find the header and the sheet; they need not exist.
     """
     path, expected = Path(path), tuple(expected)
-    rows, separator = read_rows(path, expected)
+    rows, separator, notes = read_rows(path, expected)
     if not rows:
-        raise InputError(f"{path} is empty.")
+        raise InputError(" ".join([f"{path} is empty.", *notes]))
     start = find_header(rows, expected)
-    header, body = rows[start], _data_rows(rows[start], rows[start + 1 :])
+    header = rows[start]
+    body, summaries = data_rows(header, rows[start + 1 :])
+    if summaries:
+        notes += (f"{path.name}: skipped as a summary of the other rows: {some(summaries)}.",)
     if _CAPTK_VERTICAL.fullmatch(",".join(map(column_key, header[1:6]))):
         header, body = _widen_captk(header, body, path)
     elif separator != "," and body and all(len(row) == len(header) + 1 and row[-1] for row in body):
@@ -59,14 +72,20 @@ def read_table(path: Path, expected: Iterable[str] = ()) -> pd.DataFrame:
             )
     columns = [column for column in zip_longest(header, *body, fillvalue="") if any(column)]
     names = _distinct([column[0] or f"column {number}" for number, column in enumerate(columns, 1)])
-    cells = _respell_numbers([column[1:] for column in columns], separator)
+    cells = [column[1:] for column in columns]
     values = {}
     for name, column in zip(names, cells, strict=True):
         missing = ("",) if column_key(name) == "caseid" else MISSING  # a folder may be called NA
         values[name] = [None if cell in missing else cell for cell in column]
     table = pd.DataFrame(values, dtype=object)
-    table.attrs["path"] = str(path)
+    marks = _Marks(zip(names, decimal_marks(cells, separator, decimal), strict=True))
+    table.attrs = {"path": str(path), "notes": notes, "marks": marks}
     return table
+
+
+def reading_notes(table: pd.DataFrame) -> list[str]:
+    """What the user should be told of how the table was read: its sheet, and any rows that were skipped."""
+    return list(table.attrs.get("notes", ()))
 
 
 def find_column(table: pd.DataFrame, name: str, path: Path) -> str:
@@ -75,7 +94,8 @@ def find_column(table: pd.DataFrame, name: str, path: Path) -> str:
     if column is None:
         names = [str(column) for column in table.columns]
         shown = names if len(names) <= 15 else get_close_matches(name, names, 8, 0.3) or names[:15]
-        raise InputError(f"{path} has no column {name!r}. Its columns include: {', '.join(shown)}.")
+        problem = f"{path} has no column {name!r}. Its columns include: {', '.join(shown)}."
+        raise InputError(" ".join([problem, *reading_notes(table)]))
     return column
 
 
@@ -103,11 +123,11 @@ def to_numbers(table: pd.DataFrame) -> pd.DataFrame:
         cells = [str(cell) for cell in column]
         if _PADDED_CODE.search("\n".join(cells)):
             continue
-        values, strays = _parse_numbers(cells)
+        values, strays = _parse_numbers(cells, _mark(table, name, cells))
         parsed = np.count_nonzero(np.isfinite(values))
-        misspelt = all(_is_grouped(stray) or _ACCOUNTANTS_MINUS.fullmatch(stray) for stray in strays)
+        misspelt = all(possible_number(stray) or _ACCOUNTANTS_MINUS.fullmatch(stray) for stray in strays)
         if strays and (misspelt or parsed >= MOSTLY * (parsed + len(strays))):
-            raise _stray_error(table, name, cells, strays[0])
+            raise _stray_error(table, name, cells, strays)
         if not strays:
             numbers[name] = values
     return pd.DataFrame(numbers, table.index, [name for name in table.columns if name in numbers], float)
@@ -116,9 +136,9 @@ def to_numbers(table: pd.DataFrame) -> pd.DataFrame:
 def number_column(table: pd.DataFrame, name: str) -> pd.Series:
     """A column that must hold numbers, as floats; NaN where a cell is missing or infinite."""
     cells = [str(cell) for cell in table[name].to_numpy(object, na_value="")]
-    values, strays = _parse_numbers(cells)
+    values, strays = _parse_numbers(cells, _mark(table, name, cells))
     if strays:
-        raise _stray_error(table, name, cells, strays[0])
+        raise _stray_error(table, name, cells, strays)
     return pd.Series(values, index=table.index, name=name)
 
 
@@ -136,37 +156,6 @@ def date_column(table: pd.DataFrame, name: str) -> list[date | None]:
     if len(results) != 1:
         raise InputError(f"{where}: day and month cannot be told apart. Write dates as YYYY-MM-DD.")
     return [day or None for day in results.pop()]
-
-
-def _data_rows(header: Row, rows: list[Row]) -> list[Row]:
-    """Without TCGA's extra header rows, repeats of the header, a row of units and rows of totals."""
-    for index, row in enumerate(rows[:3]):
-        if row[0].startswith("CDE_ID"):
-            rows = rows[index + 1 :]
-    rows = [row for row in rows if row != header]
-    if len(rows) > 1 and _holds_units(rows[0], rows[1:HEAD_ROWS]):
-        rows = rows[1:]
-    while len(rows) > 1 and _is_summary(rows[-1], rows[:-1]):
-        rows = rows[:-1]
-    return rows
-
-
-def _is_summary(row: Row, others: list[Row]) -> bool:
-    words = [(column, cell) for column, cell in enumerate(row) if cell and not possible_number(cell)]
-    if len(words) != 1 or not _SUMMARY_ROW.fullmatch(words[0][1]):
-        return False
-    column, word = words[0]  # "total" is also an extent of resection
-    return not any(row[:column]) and all(other[column : column + 1] != [word] for other in others)
-
-
-def _holds_units(row: Row, others: list[Row]) -> bool:
-    """Text above every number, and nothing that could be an id."""
-    for column, cell in enumerate(row):
-        below = [other[column] for other in others if column < len(other) and other[column] not in MISSING]
-        bracketed = cell[:1] in "([" and cell[-1:] in ")]"
-        if cell and not bracketed and (possible_number(cell) or not all(map(possible_number, below))):
-            return False
-    return row[0][:1] in "(["
 
 
 def _widen_captk(header: Row, body: list[Row], path: Path) -> tuple[Row, list[Row]]:
@@ -192,58 +181,40 @@ def _distinct(names: list[str]) -> list[str]:
     return distinct
 
 
-def _respell_numbers(columns: list[Sequence[str]], separator: str) -> list[Sequence[str]]:
-    """A column's own cells settle its decimal mark; else the other columns'; else the separator."""
-    unusual = [bool(re.search(r"\d[^\w\n.:/+-]\d|\u2212|[\uff10-\uff19]", "\n".join(c))) for c in columns]
-    if not any(unusual):
-        return columns
-    marks = [possible_marks(set(column)) if _mostly_numbers(column) else set() for column in columns]
-    settled = {mark for found in marks if len(found) == 1 for mark in found}
-    if len(settled) == 1:
-        fallback = settled.pop()
-    else:
-        commas = (
-            "," in cell for column, found in zip(columns, marks, strict=True) if found for cell in column
-        )
-        fallback = "," if separator == ";" and not settled and any(commas) else ""
-    respelled = []
-    for column, found, odd in zip(columns, marks, unusual, strict=True):
-        mark = next(iter(found)) if len(found) == 1 else fallback if found else ""
-        if found and not mark and not any("," in cell for cell in column):
-            mark = "."
-        if mark == "," and len(found) == 2 and not odd and separator in (",", ""):
-            mark = "."  # here 1.234 was written by a program, whatever someone typed elsewhere
-        respelled.append([with_decimal_point(cell, mark) for cell in column] if mark else column)
-    return respelled
+def _mark(table: pd.DataFrame, name: str, cells: list[str]) -> str:
+    """As it was settled when the file was read. A DataFrame's numbers have a decimal point."""
+    marks = table.attrs.get("marks", {})
+    if name in marks:
+        return marks[name]
+    return decimal_marks([cells], "")[0] if any("," in cell for cell in cells) else "."
 
 
-def _mostly_numbers(column: Sequence[str]) -> bool:
-    present = [cell for cell in column if cell not in MISSING][:HEAD_ROWS]
-    return 2 * sum(map(possible_number, present)) > len(present)
-
-
-def _parse_numbers(cells: list[str]) -> tuple[np.ndarray, list[str]]:
+def _parse_numbers(cells: list[str], mark: str) -> tuple[np.ndarray, list[str]]:
     """The values, and the cells that are neither a number nor a way to say that there is none."""
     values, strays = np.full(len(cells), np.nan), []
     for row, cell in enumerate(cells):
-        if NUMBER.fullmatch(cell := plain_digits(cell)):
-            values[row] = float(cell)
-        elif cell not in MISSING and cell.lower() not in _NO_NUMBER:
-            strays.append(cells[row])
+        if mark == "." and NUMBER.fullmatch(plain := plain_digits(cell)):
+            values[row] = float(plain)
+        elif mark == UNSETTLED and (is_ambiguous(cell) or "," in cell):
+            strays.append(cell)
+        elif NUMBER.fullmatch(plain := with_decimal_point(cell, mark or ".")):
+            values[row] = float(plain)
+        elif not is_unknown(cell) and cell.lower() not in _NO_NUMBER:
+            strays.append(cell)
     values[np.isinf(values)] = np.nan
     return values, strays
 
 
-def _is_grouped(cell: str) -> bool:
-    return "," in cell and possible_number(cell)
-
-
-def _stray_error(table: pd.DataFrame, name: str, cells: list[str], stray: str) -> InputError:
-    cause = "may have a decimal comma or a digit group" if _is_grouped(stray) else "is not a number"
-    return InputError(
-        f"{_source(table)}, column {name!r}, data row {cells.index(stray) + 1}: {stray!r} {cause}. "
-        "Write it as a plain number such as 1234.5, or empty the cell."
-    )
+def _stray_error(table: pd.DataFrame, name: str, cells: list[str], strays: list[str]) -> InputError:
+    marked = [stray for stray in strays if possible_number(stray)]
+    if possible_marks(cells) and any(map(is_ambiguous, marked)):
+        stray = next(filter(is_ambiguous, marked))
+        problem = ambiguity(stray)
+    else:
+        stray = min(strays, key=is_ambiguous)
+        cause = "has another decimal mark than the rest" if stray in marked else "is not a number"
+        problem = f"{stray!r} {cause}. Write it as a plain number such as 1234.5, or empty the cell."
+    return InputError(f"{_source(table)}, column {name!r}, data row {cells.index(stray) + 1}: {problem}")
 
 
 def _source(table: pd.DataFrame) -> str:

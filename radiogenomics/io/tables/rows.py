@@ -8,10 +8,12 @@ from collections.abc import Iterable, Sequence
 from datetime import datetime, time
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from radiogenomics.core.cells import NUMBER, clean_cell, column_key
+from radiogenomics.core.decimals import WorkbookNumber
 from radiogenomics.core.errors import InputError
+from radiogenomics.core.ids import some
 from radiogenomics.io import limits
 
 Row = list[str]
@@ -21,16 +23,19 @@ HEAD_ROWS = 60  # separator and header are judged on these
 _WORKBOOK, _OLD_WORKBOOK = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
 
-def read_rows(path: Path, expected: Iterable[str] = ()) -> tuple[list[Row], str]:
-    """A table file's rows that are not empty, and its separator (empty for a workbook).
+class Rows(NamedTuple):
+    rows: list[Row]
+    separator: str  # empty for a workbook
+    notes: tuple[str, ...] = ()  # for the user: which sheet this is
 
-    Of several sheets, the largest with a column named in `expected` is read; failing that, the largest.
+
+def read_rows(path: Path, expected: Iterable[str] = ()) -> Rows:
+    """A table file's rows that are not empty.
+
+    Of a workbook's visible sheets, the one with most of the `expected` columns is read, then the largest.
     """
     if is_workbook(path):
-        keys = {column_key(name) for name in expected}
-        return max(
-            _read_sheets(path), key=lambda rows: (_row_naming(rows, keys) is not None, sum(map(len, rows)))
-        ), ""
+        return _choose_sheet(path, {column_key(name) for name in expected})
     content = read_text(path, limits.MAX_TABLE_BYTES)
     for mark in map(str.encode, (*SEPARATORS, "\n") if len(content) > limits.MAX_TABLE_CELLS else ()):
         limits.enforce(path, content.count(mark) if mark in content else 0, limits.MAX_TABLE_CELLS, "cells")
@@ -41,14 +46,15 @@ def read_rows(path: Path, expected: Iterable[str] = ()) -> tuple[list[Row], str]
         raise InputError(f"{path} cannot be read as a table: {error}.") from error
     if any(cell.count("\n") > 1 and cell.count(separator) > 2 for cell in rows[-1:] and rows[-1][-1:]):
         raise InputError(f'{path} has a quotation mark (") that is never closed.')
-    return [row for row in rows if not row[0].startswith(("```", "sep="))], separator
+    return Rows([row for row in rows if not row[0].startswith(("```", "sep="))], separator)
 
 
-def read_content(path: Path) -> bytes:
-    """A large text file, gzipped file or workbook as UTF-8 with Unix line ends."""
+def read_content(path: Path) -> tuple[bytes, tuple[str, ...]]:
+    """A large text file, gzipped file or workbook as UTF-8 with Unix line ends; and which sheet that is."""
     if is_workbook(path):
-        return "\n".join("\t".join(row) for row in read_rows(path)[0]).encode()
-    return read_text(path, limits.MAX_MATRIX_BYTES)
+        rows, _, notes = read_rows(path)
+        return "\n".join("\t".join(row) for row in rows).encode(), notes
+    return read_text(path, limits.MAX_MATRIX_BYTES), ()
 
 
 def is_workbook(path: Path) -> bool:
@@ -116,28 +122,50 @@ def find_header(rows: Sequence[Row], expected: Iterable[str] = ()) -> int:
     return next(index for index, count in enumerate(names) if count > 0.6 * max(names))
 
 
-def _read_sheets(path: Path) -> list[list[Row]]:
+def _choose_sheet(path: Path, keys: set[str]) -> Rows:
+    sheets, hidden = _read_sheets(path)
+
+    def fitness(name: str) -> tuple[int, int]:
+        rows = sheets[name]
+        header = _row_naming(rows, keys)
+        return 0 if header is None else len(keys & set(map(column_key, rows[header]))), sum(map(len, rows))
+
+    if not sheets:
+        raise InputError(f"{path} has no visible sheet of cells. Unhide the one to read.")
+    chosen = max(sheets, key=fitness)
+    others = [repr(name) for name in sheets if name != chosen and sheets[name]]
+    others += [f"{name!r} (hidden)" for name in hidden]
+    note = f"{path.name}: the sheet {chosen!r} was read" + (f", and not {some(others)}." if others else ".")
+    return Rows(sheets[chosen], "", (note,))
+
+
+def _read_sheets(path: Path) -> tuple[dict[str, list[Row]], list[str]]:
+    """The rows of each visible sheet, and the names of the hidden ones."""
     from openpyxl import load_workbook
 
-    sheets, cells = [], 0
+    sheets, hidden, cells = {}, [], 0
     try:
         with limits.reading(path), path.open("rb") as stream:
             limits.enforce_unzipped_size(path, limits.MAX_TABLE_BYTES)
             for sheet in load_workbook(stream, read_only=True, data_only=True).worksheets:
+                if sheet.sheet_state != "visible":
+                    hidden.append(sheet.title)
+                    continue
                 sheet.reset_dimensions()  # the declared ones are often wrong
                 rows = []
                 for row in sheet.iter_rows():
                     cells += len(row) + 1
                     limits.enforce(path, cells, limits.MAX_TABLE_CELLS, "cells")
-                    rows += _cleaned([[_shown(cell) for cell in row]])
+                    if any(shown := [_shown(cell) for cell in row]):
+                        rows.append(shown)
                 width = max(map(len, rows), default=0)
                 limits.enforce(path, width * len(rows), limits.MAX_TABLE_CELLS, "cells")
-                sheets.append([row + [""] * (width - len(row)) for row in rows])
+                sheets[sheet.title] = [row + [""] * (width - len(row)) for row in rows]
     except InputError:
         raise
     except (KeyError, ValueError, TypeError, SyntaxError) as error:  # XML faults are SyntaxErrors
         raise InputError(f"{path} cannot be read as an .xlsx workbook: {error}.") from error
-    return sheets or [[]]
+    return sheets, hidden
 
 
 def _shown(cell: Any) -> str:
@@ -149,7 +177,9 @@ def _shown(cell: Any) -> str:
         return str(value).lower()
     if isinstance(value, int) and re.fullmatch("00+", cell.number_format):
         return str(value).zfill(len(cell.number_format))
-    return "" if value is None else str(value)
+    if isinstance(value, float):
+        return WorkbookNumber(value)
+    return "" if value is None else clean_cell(str(value))
 
 
 def _cleaned(rows: Iterable[Row]) -> list[Row]:

@@ -11,14 +11,14 @@ from radiogenomics.core.settings import Settings
 from radiogenomics.expression.transfer import apply_signature
 from radiogenomics.io.config import settings_from
 from radiogenomics.io.expression.lists import read_gene_sets
-from radiogenomics.io.expression.matrix import gene_names, input_checksums, read_expression
+from radiogenomics.io.expression.matrix import gene_names, input_checksums
 from radiogenomics.io.expression.signature import read_signature, signature_path
 from radiogenomics.io.files import checksum
 from radiogenomics.io.results import layout
 from radiogenomics.io.tables.ours import write_table
 from radiogenomics.options import ClassifyOptions, command, input_files
 from radiogenomics.report.expression.signatures import call_sections
-from radiogenomics.study.expression.common import without_normal_tissue
+from radiogenomics.study.expression.common import read_cohort, without_normal_tissue
 from radiogenomics.study.folder.owner import ResultFolder, open_folder
 
 
@@ -67,17 +67,17 @@ def classify_expression(
 def call_subtypes(
     folder: ResultFolder, matrix: Path | str, options: ClassifyOptions, settings: Settings
 ) -> Classification:
-    reference, probes, gene_sets = options.get("reference"), options.get("probes"), options.get("gene_sets")
+    reference, gene_sets = options.get("reference"), options.get("gene_sets")
     file = signature_path(options.get("signature") or settings.expression.signature)
     whole = read_signature(file)
     if gene_sets:
         if not whole.gene_sets:
             raise InputError(f"{whole.name} uses no gene sets. Leave out --gene-sets.")
         whole = replace(whole, gene_sets=replace(whole.gene_sets, members=read_gene_sets(gene_sets)))
-    cohort = read_expression(matrix, settings.expression, probes)
+    cohort = read_cohort(matrix, options, settings)
     samples, cohort, anchor = cohort.log.index, without_normal_tissue(cohort), None
     if reference:
-        anchor = without_normal_tissue(read_expression(reference, settings.expression, probes))
+        anchor = without_normal_tissue(read_cohort(reference, options, settings))
     notes = cohort.notes + (anchor.notes if anchor else [])
     folder.reporter.say_all(notes)
 

@@ -10,8 +10,16 @@ from radiogenomics.cohort.matching import is_normal_tissue
 from radiogenomics.cohort.source import Labelling
 from radiogenomics.core.errors import InputError
 from radiogenomics.core.ids import some
+from radiogenomics.core.settings import Settings
 from radiogenomics.expression.matrix import Expression
 from radiogenomics.io.expression.lists import read_classes
+from radiogenomics.io.expression.matrix import read_expression
+from radiogenomics.options import Matrix
+
+
+def read_cohort(path: Path | str, options: Matrix, settings: Settings) -> Expression:
+    """A matrix, read as the command's options say."""
+    return read_expression(path, settings.expression, options.get("probes"), settings.decimal)
 
 
 def without_normal_tissue(cohort: Expression) -> Expression:
@@ -48,4 +56,5 @@ def label_samples(cohort: Expression, labelling: Labelling) -> Join:
         id_column=id_column,
         patient_column=labelling.patient_column,
         links=labelling.ids,
+        decimal=labelling.decimal,
     )

@@ -12,13 +12,13 @@ from radiogenomics.cohort.source import Labelling
 from radiogenomics.core.errors import InputError
 from radiogenomics.expression.matrix import fill_gaps
 from radiogenomics.io.config import settings_from
-from radiogenomics.io.expression.matrix import input_checksums, read_expression
+from radiogenomics.io.expression.matrix import input_checksums
 from radiogenomics.io.tables.ours import write_table
 from radiogenomics.options import CompareOptions, command, input_files
 from radiogenomics.report.blocks import section
 from radiogenomics.report.expression.differences import sam_section
 from radiogenomics.stats.sam import sam
-from radiogenomics.study.expression.common import label_samples
+from radiogenomics.study.expression.common import label_samples, read_cohort
 from radiogenomics.study.folder.owner import open_folder
 
 
@@ -55,8 +55,8 @@ def compare_expression(matrix: Path | str, out: Path | str, **options: Unpack[Co
     """
     settings, inputs = settings_from(options, CompareOptions), input_files(options, expression=matrix)
     with open_folder(out, "expression compare", ["compare"], inputs.values(), options) as folder:
-        cohort = read_expression(matrix, settings.expression, options.get("probes"))
-        join = label_samples(cohort, Labelling.of(options))
+        cohort = read_cohort(matrix, options, settings)
+        join = label_samples(cohort, Labelling.of(options, settings))
         notes = [*cohort.notes, join.summary]
         folder.reporter.say_all(notes)
 

@@ -10,8 +10,9 @@ import pandas as pd
 from joblib import cpu_count
 
 from radiogenomics.cohort.source import Labelling
+from radiogenomics.core.classes import class_key
 from radiogenomics.core.errors import InputError
-from radiogenomics.core.ids import class_key, some
+from radiogenomics.core.ids import some
 from radiogenomics.core.progress import SILENT, Reporter
 from radiogenomics.core.settings import Settings
 from radiogenomics.expression.clustering import consensus
@@ -19,13 +20,13 @@ from radiogenomics.expression.clustering.consensus import Consensus, Runs
 from radiogenomics.expression.matrix import usable_genes
 from radiogenomics.io import limits
 from radiogenomics.io.config import settings_from
-from radiogenomics.io.expression.matrix import input_checksums, read_expression, write_matrix
+from radiogenomics.io.expression.matrix import input_checksums, write_matrix
 from radiogenomics.io.files import write_json
 from radiogenomics.io.results import layout
 from radiogenomics.io.tables.ours import write_table
 from radiogenomics.options import DiscoverOptions, command, input_files
 from radiogenomics.report.expression.clusters import cluster_sections
-from radiogenomics.study.expression.common import label_samples, without_normal_tissue
+from radiogenomics.study.expression.common import label_samples, read_cohort, without_normal_tissue
 from radiogenomics.study.folder.owner import ResultFolder, open_folder
 
 MAX_SAMPLES = 5000
@@ -66,10 +67,10 @@ def discover_subtypes(matrix: Path | str, out: Path | str, **options: Unpack[Dis
     ['sample_id', 'k2', 'k3']
     """
     settings, inputs = settings_from(options, DiscoverOptions), input_files(options, expression=matrix)
-    ks, labelling = _parse_ks(settings.expression.k), Labelling.of(options)
+    ks, labelling = _parse_ks(settings.expression.k), Labelling.of(options, settings)
     with open_folder(out, "expression discover", ["discover"], inputs.values(), options) as folder:
         folder.claim(f"consensus_k{k}.csv" for k in ks)
-        cohort = without_normal_tissue(read_expression(matrix, settings.expression, options.get("probes")))
+        cohort = without_normal_tissue(read_cohort(matrix, options, settings))
         values, notes = cohort.log, list(cohort.notes)
         if within := options.get("within"):
             classes = label_samples(cohort, labelling).labels

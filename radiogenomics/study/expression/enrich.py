@@ -18,7 +18,7 @@ from radiogenomics.expression.gene_sets import match_sets, ssgsea
 from radiogenomics.expression.matrix import Expression, fill_gaps, to_intensities
 from radiogenomics.io.config import settings_from
 from radiogenomics.io.expression.lists import read_gene_sets
-from radiogenomics.io.expression.matrix import gene_names, input_checksums, read_expression, write_matrix
+from radiogenomics.io.expression.matrix import gene_names, input_checksums, write_matrix
 from radiogenomics.io.files import fingerprint
 from radiogenomics.io.tables.ours import write_table
 from radiogenomics.options import EnrichOptions, command, input_files
@@ -26,7 +26,7 @@ from radiogenomics.report.blocks import section
 from radiogenomics.report.expression.differences import gsea_section, ssgsea_section
 from radiogenomics.report.page import Section
 from radiogenomics.stats.gsea import gsea
-from radiogenomics.study.expression.common import label_samples
+from radiogenomics.study.expression.common import label_samples, read_cohort
 from radiogenomics.study.folder.owner import open_folder
 
 SET_SIZES = (15, 500)
@@ -63,13 +63,13 @@ def enrich_expression(matrix: Path | str, out: Path | str, **options: Unpack[Enr
     'ssgsea.csv'
     """
     settings, inputs = settings_from(options, EnrichOptions), input_files(options, expression=matrix)
-    labelling, gene_sets = Labelling.of(options), options["gene_sets"]
+    labelling, gene_sets = Labelling.of(options, settings), options["gene_sets"]
     labelled = labelling.labels or labelling.target
     method = settings.expression.enrich_method or ("gsea" if labelled else "ssgsea")
     path = Path(out, f"{method}.csv")
     with open_folder(out, "expression enrich", [method], inputs.values(), options) as folder:
         members = read_gene_sets(gene_sets)
-        cohort = read_expression(matrix, settings.expression, options.get("probes"))
+        cohort = read_cohort(matrix, options, settings)
         measured = cohort.log.notna().mean() >= 0.5
         cohort = replace(
             cohort, log=cohort.log.loc[:, measured], symbols=list(compress(cohort.symbols, measured))

@@ -8,8 +8,9 @@ import numpy as np
 import pandas as pd
 
 from radiogenomics.cohort.source import Labelling
+from radiogenomics.core.classes import class_key
 from radiogenomics.core.errors import InputError
-from radiogenomics.core.ids import class_key, some
+from radiogenomics.core.ids import some
 from radiogenomics.core.settings import ExpressionSettings
 from radiogenomics.expression.fitting import Trainer, score_calls, with_accuracy
 from radiogenomics.expression.gene_sets import match_sets, ssgsea
@@ -18,7 +19,7 @@ from radiogenomics.expression.rules.lad import LadRule
 from radiogenomics.expression.signature import GeneSetFeatures, Signature
 from radiogenomics.io.config import settings_from
 from radiogenomics.io.expression.lists import read_gene_list, read_gene_sets, split_gene_list
-from radiogenomics.io.expression.matrix import gene_names, input_checksums, read_expression
+from radiogenomics.io.expression.matrix import gene_names, input_checksums
 from radiogenomics.io.expression.signature import write_signature
 from radiogenomics.io.files import write_json
 from radiogenomics.io.results import layout
@@ -26,7 +27,7 @@ from radiogenomics.io.tables.frames import read_table, to_numbers
 from radiogenomics.io.tables.ours import write_table
 from radiogenomics.options import FitOptions, command, input_files
 from radiogenomics.report.expression.signatures import fit_sections
-from radiogenomics.study.expression.common import label_samples
+from radiogenomics.study.expression.common import label_samples, read_cohort
 from radiogenomics.study.folder.owner import ResultFolder, open_folder
 
 MM2S_SET_SIZES = (20, 100)
@@ -67,23 +68,26 @@ def fit_signature(matrix: Path | str, out: Path | str, **options: Unpack[FitOpti
     >>> rg.fit_signature("matrix.tsv", "signature", labels="labels.csv", target="subtype").path.name
     'signature.zip'
     """
-    settings, labelling = settings_from(options, FitOptions), Labelling.of(options)
+    settings = settings_from(options, FitOptions)
+    labelling = Labelling.of(options, settings)
     genes, gene_sets, set_pvalues = options.get("genes"), options.get("gene_sets"), options.get("set_pvalues")
     if (gene_sets or set_pvalues) and settings.expression.fit_method != "rank-knn":
         raise InputError("--gene-sets and --set-pvalues belong to --method rank-knn.")
     inputs = input_files(options, expression=matrix, genes=genes and split_gene_list(genes)[0])
     with open_folder(out, "expression fit", ["fit"], inputs.values(), options) as folder:
-        cohort = read_expression(matrix, settings.expression, options.get("probes"))
+        cohort = read_cohort(matrix, options, settings)
         join = label_samples(cohort, labelling)
         samples = pd.DataFrame({"label": join.labels, "patient": join.patients[join.labels.index]})
         if subtarget := options.get("subtarget"):
             sublabels = label_samples(cohort, replace(labelling, target=subtarget)).labels
             samples["sublabel"] = _sublabels(sublabels, join.labels)
         values, sets, notes = _features(cohort, genes, gene_sets, settings.expression)
-        notes, values = [*notes, join.summary], values.loc[samples.index]
+        notes, values = [*notes, join.summary, join.class_counts()], values.loc[samples.index]
         folder.reporter.say_all(notes)
 
-        p_values = _read_p_values(Path(set_pvalues), samples["label"]) if set_pvalues else None
+        p_values = (
+            _read_p_values(Path(set_pvalues), samples["label"], settings.decimal) if set_pvalues else None
+        )
         trainer = Trainer(settings, select_genes=not (genes or gene_sets), p_values=p_values)
         count = len(np.unique(trainer.folds(samples)))
         folds = folder.reporter.track(trainer.cross_validate(values, samples), "Folds", count)
@@ -154,8 +158,8 @@ def _features(
     return values[found], None, [*cohort.notes, note]
 
 
-def _read_p_values(path: Path, labels: pd.Series) -> pd.DataFrame:
-    table = read_table(path)
+def _read_p_values(path: Path, labels: pd.Series, decimal: str | None) -> pd.DataFrame:
+    table = read_table(path, decimal=decimal)
     spelling = {class_key(label): label for label in labels}
     p_values = to_numbers(table.iloc[:, 1:]).set_axis(table.iloc[:, 0])
     p_values = p_values.rename(columns=lambda name: spelling.get(class_key(name), name))

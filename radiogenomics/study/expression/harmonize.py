@@ -11,10 +11,11 @@ from radiogenomics.core.errors import InputError
 from radiogenomics.expression.centring import FEWEST_SAMPLES
 from radiogenomics.expression.harmonize import harmonize
 from radiogenomics.io.config import settings_from
-from radiogenomics.io.expression.matrix import input_checksums, read_expression, write_matrix
+from radiogenomics.io.expression.matrix import input_checksums, write_matrix
 from radiogenomics.io.tables.ours import write_table
 from radiogenomics.options import HarmonizeOptions, command, input_files
 from radiogenomics.report.expression.clusters import platform_sections
+from radiogenomics.study.expression.common import read_cohort
 from radiogenomics.study.folder.owner import open_folder
 
 
@@ -57,7 +58,7 @@ def harmonize_expression(
     paths = [matrices] if isinstance(matrices, str | Path) else list(matrices)
     inputs = input_files(options, **{f"expression_{number}": path for number, path in enumerate(paths, 1)})
     with open_folder(out, "expression harmonize", ["harmonize"], inputs.values(), options) as folder:
-        cohorts = [read_expression(path, settings.expression, options.get("probes")) for path in paths]
+        cohorts = [read_cohort(path, options, settings) for path in paths]
         for path, cohort in zip(paths, cohorts, strict=True):
             if len(cohort.log) < FEWEST_SAMPLES and not settings.expression.assume_mixed:
                 raise InputError(

@@ -13,9 +13,11 @@ from radiogenomics.cohort.source import FeatureSource, Labelling, read_source
 from radiogenomics.core.errors import InputError
 from radiogenomics.core.ids import some
 from radiogenomics.core.prediction import Prediction
+from radiogenomics.io.config import settings_from
 from radiogenomics.io.models import find_model, read_model, write_model
 from radiogenomics.model.cohort import Cohort
 from radiogenomics.model.trained import ModelCard, TrainedModel
+from radiogenomics.options import Numbers
 from radiogenomics.study.modelling.results import marked
 
 
@@ -47,7 +49,13 @@ class Model:
     def name(self) -> str:
         return str(self.path or "the model")
 
-    def predict(self, features: pd.DataFrame | Path | str, *, site_column: str | None = None) -> pd.DataFrame:
+    def predict(
+        self,
+        features: pd.DataFrame | Path | str,
+        *,
+        site_column: str | None = None,
+        decimal: str | None = None,
+    ) -> pd.DataFrame:
         """The rows of predictions.csv for these cases. It writes nothing.
 
         Parameters
@@ -56,6 +64,8 @@ class Model:
             Indexed by case, or with a `case_id` column; or a table's path, or an extract folder.
         site_column : str
             Its column of hospitals, for a model that was trained with ComBat.
+        decimal : str
+            `point` or `comma`, for a table whose numbers leave their decimal mark open.
 
         Returns
         -------
@@ -68,7 +78,8 @@ class Model:
         >>> rg.load_model("idh").predict(features)["case_id"].tolist()
         ['P01']
         """
-        source = read_source(features, Labelling(site_column=site_column))
+        settings = settings_from({"decimal": decimal}, Numbers)
+        source = read_source(features, Labelling(site_column=site_column, decimal=settings.decimal))
         check_provenance(self, source)
         return calls_table(call_cases(self.trained, source, source.sites), self.card, source)
 

@@ -10,7 +10,7 @@ from radiogenomics import InputError
 from radiogenomics.core.settings import ExpressionSettings
 from radiogenomics.expression.matrix import detect_scale, to_intensities, to_log
 from radiogenomics.io.expression.lists import read_classes, read_gene_list, read_gene_sets
-from radiogenomics.io.expression.matrix import read_expression, write_matrix
+from radiogenomics.io.expression.matrix import read_expression, read_values, write_matrix
 
 GENES = ["EGFR", "PTEN", "TP53", "NF1", "CD40"]
 ENTREZ = ["1956", "5728", "7157", "4763", "958"]
@@ -191,3 +191,46 @@ def test_gene_sets_lists_and_class_files(tmp_path):
     assert read_classes(tmp_path / "c.cls", list("abc"))["class"].tolist() == ["MUT", "WT", "MUT"]
     with pytest.raises(InputError, match="Choose a set"):
         read_gene_list(tmp_path / "s.gmt")
+
+
+def test_of_two_aliquots_of_one_sample_the_deeper_is_used(tmp_path):
+    sheet = "File Name\tSample ID\n"
+    for name, sample, counts in (("a", "1", [9, 9]), ("b", "1", [800, 90]), ("c", "2", [50, 70])):
+        genes = {"gene_id": GENES[:2], "unstranded": counts, "stranded_first": 1}
+        pd.DataFrame(genes).to_csv(tmp_path / f"{name}.star_gene_counts.tsv", sep="\t", index=False)
+        sheet += f"{name}.star_gene_counts.tsv\tTCGA-06-000{sample}-01A\n"
+    (tmp_path / "gdc_sample_sheet.tsv").write_text(sheet)
+    (tmp_path / "m.csv").write_text(
+        "gene,TCGA-06-0001-01A,TCGA-06-0001-01A,TCGA-06-0002-01A\nEGFR,9,800,50\nPTEN,9,90,70\n"
+    )
+    for path in (tmp_path, tmp_path / "m.csv"):
+        values, _, notes = read_values(path, ExpressionSettings())
+        assert values["EGFR"].to_dict() == {"TCGA-06-0001-01A": 800, "TCGA-06-0002-01A": 50}
+        assert "the most reads) is used: TCGA-06-0001-01A" in notes[1]
+
+
+@pytest.mark.parametrize("transposed", [False, True])
+@pytest.mark.parametrize(
+    "names",
+    [
+        ["Average", "pvalue"],
+        ["logFC", "AveExpr", "t", "P.Value", "adj.P.Val", "B"],
+        ["baseMean", "log2FoldChange", "lfcSE", "stat", "padj"],
+        ["Mean of controls", "SD", "FDR (A vs B)"],
+    ],
+)
+def test_statistics_beside_the_samples_are_set_aside_and_named(tmp_path, names, transposed):
+    table = CLEAN.assign(**dict.fromkeys(names, 0.25))
+    (tmp_path / "m.csv").write_text(text(table.T if transposed else table))
+    assert_clean(cohort := read_expression(tmp_path / "m.csv"))
+    assert f"Set aside, as they are no samples: {', '.join(names)}." in cohort.notes
+
+
+def test_a_mean_or_sum_is_known_by_its_values_and_samples_keep_names_like_a_statistics(tmp_path):
+    names = ["B", "T", "SD01", "FDR-2", "P1", "Meander"]
+    table = pd.DataFrame(np.random.default_rng(0).uniform(4, 12, (50, 6)), columns=names).rename(
+        "gene{}".format
+    )
+    for extra in ({"Mittelwert": table.mean(axis=1)}, {"Summe": table.sum(axis=1)}):
+        (tmp_path / "m.csv").write_text(text(table.assign(**extra).round(2)))
+        assert list(read_expression(tmp_path / "m.csv").log.index) == names
