@@ -60,6 +60,11 @@ class Extraction:
         return to_numbers(self.cases.filter(list(columns))).rename(columns=columns)
 
     @property
+    def has_dsc(self) -> bool:
+        """Whether any case's perfusion maps were computed from a DSC series."""
+        return "DSC_signal_drop" in self.cases
+
+    @property
     def own_record(self) -> dict[str, Any]:
         """What a later command's run.toml must keep, to say how these features were made."""
         return {key: self.record[key] for key in EXTRACTION_KEYS if key in self.record}

@@ -115,14 +115,18 @@ class _Aligner:
         matrix = self._place("DSC", early)
         inside = self._inside(early, data, matrix)
         signals = data[inside]
+        normal = Image(self.normal.astype(np.float32), self.grid.affine)
+        intact = resample(normal, early.grid, np.linalg.inv(matrix)).data[inside] > 0.5
+        if not intact.any():
+            raise InputError("it covers no normal brain")
         frame_s, echo_s = (_seconds(series.sidecar.get(key)) for key in ("RepetitionTime", "EchoTime"))
-        bolus = find_bolus(signals.mean(axis=0, dtype=float), frame_s)
+        bolus = find_bolus(signals[intact].mean(axis=0, dtype=float), frame_s)
         self.quality.measures["DSC_signal_drop"] = round(bolus.drop, 3)
         if frame_s:
             self.quality.measures["DSC_bolus_arrival_s"] = round(bolus.passage.start * frame_s, 1)
         if echo_s:
             self.quality.measures["DSC_peak_relaxation_per_s"] = round(-math.log1p(-bolus.drop) / echo_s, 2)
-        maps = self._carry_all(perfusion_maps(signals, bolus), inside, early, matrix)
+        maps = self._carry_all(perfusion_maps(signals, bolus, intact), inside, early, matrix)
         return maps | {"rCBV": relative_volume(maps["area"], self._white_matter())}
 
     def _place(self, name: str, image: Image) -> np.ndarray:

@@ -49,33 +49,40 @@ def find_bolus(curve: np.ndarray, frame_s: float | None) -> Bolus:
     return Bolus(slice(start, arrival), slice(arrival, end), slice(end, last), float(depth / level))
 
 
-def perfusion_maps(signals: np.ndarray, bolus: Bolus) -> dict[str, np.ndarray]:
-    """Of signals of shape (voxels, frames): PH, PSR as a fraction, and the area under -ln(S / S0).
+def perfusion_maps(signals: np.ndarray, bolus: Bolus, intact: np.ndarray) -> dict[str, np.ndarray]:
+    """Of signals of shape (voxels, frames): PH, PSR as a fraction, and the leakage-corrected area.
 
-    Echo time and frame time scale every voxel's area alike, so they cancel in `relative_volume`.
+    `intact` picks the voxels whose blood-brain barrier holds. Echo time and frame time scale every voxel's
+    area alike, so they cancel in `relative_volume`.
     """
-    # Slow tissue clears later than the brain as a whole, so the area spans twice the passage.
-    cleared = 2 * bolus.passage.stop - bolus.passage.start
-    baseline = _baseline(signals[:, bolus.baseline], signals[:, cleared:])
+    baseline = signals[:, bolus.baseline].mean(axis=1, dtype=float)
+    baseline[baseline <= 0] = np.nan
     trough = signals[:, bolus.passage].min(axis=1)
     height = baseline - trough
     regained = signals[:, bolus.recovery].mean(axis=1, dtype=float) - trough
     # In a large vessel the signal can vanish, which would make the area infinite.
-    area = -np.log(np.maximum(signals[:, bolus.passage.start : cleared] / baseline[:, None], 0.01)).sum(
-        axis=1
-    )
+    relaxation = -np.log(np.maximum(signals[:, bolus.passage.start :] / baseline[:, None], 0.01))
+    area = corrected_area(relaxation, np.nanmean(relaxation[intact], axis=0), bolus)
     return {"area": area, "PH": height, "PSR": regained / np.where(height > 0, height, np.nan)}
 
 
-def _baseline(early: np.ndarray, late: np.ndarray) -> np.ndarray:
-    """S0. Its error is most of the area's, so late frames count too where the signal has fully returned."""
-    baseline = early.mean(axis=1, dtype=float)
-    before, after = early.shape[1], late.shape[1]
-    if after:
-        gap = late.mean(axis=1, dtype=float) - baseline
-        error = early.std(axis=1, ddof=1) * np.sqrt(1 / before + 1 / after)
-        baseline += np.where(np.abs(gap) < 3 * error, gap * after / (before + after), 0)
-    return np.where(baseline > 0, baseline, np.nan)
+def corrected_area(curves: np.ndarray, reference: np.ndarray, bolus: Bolus) -> np.ndarray:
+    """The area under each curve of -ln(S / S0), from the bolus's arrival, less what leaked contrast adds.
+
+    The model is that of Boxerman, Schmainda and Weisskoff (AJNR 2006; 27:859), with K2 of either sign:
+    curve = K1 * reference - K2 * integral of reference. They fit it frame by frame, which takes a late or
+    wide bolus for a leak. Here it is solved on two sums, of the bolus and of the tail, which ignore shape.
+    """
+    passage, frames = bolus.passage.stop - bolus.passage.start, len(reference)
+    # Slow tissue clears later than the brain as a whole, so the area spans twice the passage if it can.
+    cleared = min(2 * passage, (passage + frames) // 2)
+    # The model lets no contrast flow back, which holds less the longer the tail is.
+    window, tail = slice(cleared), slice(cleared, 2 * cleared)
+    leak = np.cumsum(reference) - reference / 2
+    model = [[reference[part].sum(), -leak[part].sum()] for part in (window, tail)]
+    area = curves[:, window].sum(axis=1)
+    _, k2 = np.linalg.solve(model, [area, curves[:, tail].sum(axis=1)])
+    return area + k2 * leak[window].sum()
 
 
 def relative_volume(area: np.ndarray, white_matter: np.ndarray) -> np.ndarray:

@@ -26,14 +26,22 @@ from radiogenomics.model.metrics import as_dict
 from radiogenomics.model.trained import ModelCard
 from radiogenomics.model.verdict import consequence
 from radiogenomics.options import PredictOptions, command, input_files
+from radiogenomics.preprocess.perfusion import PERFUSION_MAPS
 from radiogenomics.report.model import prediction_sections
 from radiogenomics.report.patient.call import with_call
 from radiogenomics.study.cohort_page import case_sections
 from radiogenomics.study.extract import extract_cases, find_and_claim
 from radiogenomics.study.folder.owner import ResultFolder, open_folder
 from radiogenomics.study.modelling import results
-from radiogenomics.study.modelling.calls import Model, call_cases, calls_table, check_provenance, load_model
-from radiogenomics.study.stages.versions import features_fingerprint
+from radiogenomics.study.modelling.calls import (
+    Model,
+    call_cases,
+    calls_table,
+    check_perfusion,
+    check_provenance,
+    load_model,
+)
+from radiogenomics.study.stages.versions import features_fingerprint, without_dsc
 
 CALLS_SHOWN = 20
 
@@ -88,13 +96,15 @@ def predict(
         if "extract" in steps:
             settings = _reproducing(model, settings, options.get("segment"))
             found = find_and_claim(folder, cases, settings)
+            if any("DSC" in case.scans and set(PERFUSION_MAPS) - set(case.scans) for case in found.cases):
+                check_perfusion(model, features_fingerprint(settings), cases)
             if labelled:
                 labelling.join(found.ids, aliases=found.aliases, patients=found.patients, sites=found.sites)
             cases = extract_cases(folder, found, settings).folder
         source = read_source(cases, labelling)
         extraction, notes = source.extraction, check_provenance(model, source)
         results.check_features(folder, source)
-        notes += source.notes
+        notes += [*source.notes, *results.leakage_notes(source)]
         if extraction and extraction.remasked:
             notes.append(extraction.remeasuring)
         join = source.join(labelling, card.classes) if labelled else None
@@ -167,7 +177,7 @@ def _reproducing(model: Model, settings: Settings, segment: bool | None) -> Sett
     settings = resolve_settings(Settings.model_validate(settings.model_dump(exclude=set(own))), **own)
     if segment:
         settings = resolve_settings(settings, segment={"ignore_supplied": True})
-    if features_fingerprint(settings) != card.features_fingerprint:
+    if without_dsc(features_fingerprint(settings)) != without_dsc(card.features_fingerprint):
         raise InputError(
             f"{model.name} was made by {card.made_by} from features that this version and these options "
             "would compute differently. Use that version, or extract the training cohort again and retrain."

@@ -107,6 +107,7 @@ def train_model(
         results.check_features(folder, source)
     provenance = results.provenance(source, labelling.files)
     training = assemble(source, join := source.join(labelling), labelling, settings, learner)
+    training.notes.extend(results.leakage_notes(source))
     reporter.say_all(training.notes)
     if learner.selects:
         announce_compiling("solver", reporter)

@@ -18,7 +18,9 @@ from radiogenomics.io.models import find_model, read_model, write_model
 from radiogenomics.model.cohort import Cohort
 from radiogenomics.model.trained import ModelCard, TrainedModel
 from radiogenomics.options import Numbers
+from radiogenomics.preprocess.perfusion import PERFUSION_MAPS
 from radiogenomics.study.modelling.results import marked
+from radiogenomics.study.stages.versions import without_dsc
 
 
 @dataclass(frozen=True)
@@ -124,11 +126,17 @@ def check_provenance(model: Model, source: FeatureSource) -> list[str]:
     """Refuse features that were made another way. Where that cannot be known, say so."""
     trained, card = model.trained, model.card
     made_with = source.extraction.record.get("features_fingerprint") if source.extraction else None
-    if made_with and card.features_fingerprint and made_with != card.features_fingerprint:
+    if (
+        made_with
+        and card.features_fingerprint
+        and without_dsc(made_with) != without_dsc(card.features_fingerprint)
+    ):
         raise InputError(
             f"{source.path} was made with other settings or another version than the features of "
             f"{model.name}. Give predict the MRI itself, which it extracts with its settings, or retrain."
         )
+    if made_with and source.extraction and source.extraction.has_dsc:
+        check_perfusion(model, made_with, source.path)
     absent = [name for name in trained.needs if name not in source.features.columns]
     if absent and not (made_with and (card.features_fingerprint or card.portable)):
         raise InputError(f"{source.path} has no numeric column {some(absent)}, which {model.name} uses.")
@@ -136,11 +144,24 @@ def check_provenance(model: Model, source: FeatureSource) -> list[str]:
         raise InputError(
             f"{model.name} uses L1 to L4, which a table cannot give. Give the extract folder or the MRI."
         )
-    if card.portable or made_with == card.features_fingerprint:
+    if card.portable or without_dsc(made_with) == without_dsc(card.features_fingerprint):
         return []
     return [
         "A table keeps no record of how it was made. These calls hold only if it was as the model's were."
     ]
+
+
+def check_perfusion(model: Model, made_with: str, cases: Path) -> None:
+    """Refuse features of DSC series, made under this fingerprint, if the model's were made another way."""
+    learnt_with = model.card.features_fingerprint
+    has_perfusion = any(set(name.split("_")) & set(PERFUSION_MAPS) for name in model.trained.features)
+    if has_perfusion and learnt_with not in (None, made_with):
+        raise InputError(
+            f"{model.name} has perfusion features, and the DSC series of {cases} are measured by another "
+            "version: since 0.1.0, rCBV is corrected for leakage. Run extract again on whichever cohort is "
+            "older. If that is the training cohort, retrain: radiogenomics train FOLDER --labels TABLE "
+            "--target COLUMN --out FOLDER"
+        )
 
 
 def call_cases(trained: TrainedModel, source: FeatureSource, sites: dict[str, str]) -> list[Prediction]:

@@ -13,6 +13,7 @@ from radiogenomics.core.settings import Settings
 from radiogenomics.io.files import checksum
 from radiogenomics.model.trained import ModelCard
 from radiogenomics.study.folder.owner import ResultFolder
+from radiogenomics.study.stages.versions import corrects_leakage
 
 # The settings that decide a case's features.
 IMAGE_SECTIONS = ("preprocess", "engines", "segment", "features")
@@ -24,6 +25,21 @@ def check_features(folder: ResultFolder, source: FeatureSource) -> None:
         raise InputError(
             f"{folder.path} holds other features, whose record would be lost. Choose another --out."
         )
+
+
+def leakage_notes(source: FeatureSource) -> list[str]:
+    """A warning for a folder whose rCBV was computed without leakage correction."""
+    extraction = source.extraction
+    if (
+        not extraction
+        or not extraction.has_dsc
+        or corrects_leakage(extraction.record.get("features_fingerprint", ""))
+    ):
+        return []
+    return [
+        f"The rCBV in {extraction.folder.name} is not corrected for leakage. Run extract again, then "
+        "retrain: a model of these features cannot call DSC series that this version measures."
+    ]
 
 
 def with_image_settings(settings: Settings, source: FeatureSource) -> Settings:

@@ -19,7 +19,7 @@ VERSIONS = {
     "prepare": Version(1, {"networks/brain.onnx": "2df102f1eea6acae"}),
     "segment": Version(1, {"networks/tumour.onnx": "0df9c235c946c2fc"}),
     "atlas": Version(1, {"atlas/template.nii.gz": "dce054c0a32d0911"}),
-    "maps": Version(1, {}),
+    "maps": Version(2, {}),
     "measure": Version(
         1,
         {
@@ -30,6 +30,9 @@ VERSIONS = {
         },
     ),
 }
+# A number of "maps" that changed only what a DSC series gives, and the number that it equals without one.
+_MAPS_WITHOUT_DSC = {2: 1}
+_DSC_PART = "-dsc"
 # These outdate caches alone. Raise the first when a check changes which cases are `ok`, or mends cases that
 # were handled wrongly, and the second when the code that draws pages changes.
 CHECKS_VERSION, PAGE_VERSION = 2, 1
@@ -47,9 +50,24 @@ def page_version() -> str:
 
 
 def features_fingerprint(settings: Settings) -> str:
-    """Equal for two runs only if they make features in the same way from a given mask."""
+    """Equal for two runs only if they make features in the same way from a given mask.
+
+    It ends in the version for DSC series, so that a change to those alone outdates no other model.
+    """
     versions = {stage: stage_version(stage) for stage in VERSIONS}
-    return fingerprint([versions, dumped(settings, "preprocess", "features")])
+    dsc = VERSIONS["maps"].number
+    versions["maps"] = _MAPS_WITHOUT_DSC.get(dsc, versions["maps"])
+    return f"{fingerprint([versions, dumped(settings, 'preprocess', 'features')])}{_DSC_PART}{dsc}"
+
+
+def without_dsc(features: str | None) -> str | None:
+    """The part of a `features_fingerprint` that holds for all features but those of a DSC series."""
+    return features and features.partition(_DSC_PART)[0]
+
+
+def corrects_leakage(features: str) -> bool:
+    """Whether a `features_fingerprint` is of a version that corrects rCBV, which 0.1.0 did not."""
+    return _DSC_PART in features
 
 
 def dumped(settings: Settings, *sections: str) -> dict[str, Any]:

@@ -38,10 +38,13 @@ def write_cohort(folder):
 
     tensors = np.array([(0.0009, 0.0007, 0.0007), (0.0017, 0.0003, 0.0003)])
     dwi = anatomy[..., None] * along(np.exp(-1000 * tensors @ DIRECTIONS.T**2))
-    dips = [np.interp(np.arange(40), [12, 16, 22], [0, 1, 1 - recovery]) for recovery in (0.9, 0.6)]
+    normal = np.interp(np.arange(40), [12, 16, 22], [0, 0.16, 0.016])
+    # The lesion has three times the blood, and a leak that takes half off the area under its curve.
+    leaky = 3 * normal - 0.1 * (np.cumsum(normal) - normal / 2)
     baseline = np.where(lesion, 1500, anatomy)[..., None]
-    dsc = baseline * along([1 - 0.15 * dips[0], 1 - 0.4 * dips[1]])
-    areas = [-np.log(1 - depth * dip[12:34]).sum() for depth, dip in zip((0.15, 0.4), dips, strict=True)]
+    dsc = baseline * along(np.exp([-normal, -leaky]))
+    signal = 1500 * np.exp(-leaky)
+    height = 1500 - signal.min()
 
     def save(case, name, data, affine=moved):
         write_volume(folder / case / f"{name}.nii.gz", Image(data.astype(np.float32), affine))
@@ -57,22 +60,22 @@ def write_cohort(folder):
     save("whole", "whole_DTI_eddy_MD", np.where(phantom.labels.data > 0, 0.0012, t2.data * 1e-6), t2.affine)
     save("faulty", "faulty_ADC", anatomy, moved + 600 * np.eye(4, k=3))
     save("faulty", "faulty_MD", np.where(np.indices(grid.shape)[2] < 8, anatomy, 0), grid.affine)
-    return areas[1] / areas[0]
+    return {"PH": height, "PSR": (signal[23:].mean() - signal.min()) / height, "rCBV": 3}
 
 
 @pytest.fixture(scope="module")
 def extracted(tmp_path_factory):
     folder = tmp_path_factory.mktemp("maps")
-    volume = write_cohort(folder / "mri")
+    perfusion = write_cohort(folder / "mri")
     extract(folder / "mri", folder / "out", jobs=1)
     tables = (pd.read_csv(folder / f"out/{name}.csv", index_col="case_id") for name in ("features", "cases"))
-    return *tables, volume
+    return *tables, perfusion
 
 
 def test_planted_values_come_back_in_their_units(extracted):
-    features, cases, volume = extracted
+    features, cases, perfusion = extracted
     assert cases.loc["whole", "status"] == "ok"
-    planted = {"PH": 600, "PSR": 0.6, "rCBV": volume, "FA": 0.799, "TR": 0.0023, "AD": 0.0017, "RD": 0.0003}
+    planted = perfusion | {"FA": 0.799, "TR": 0.0023, "AD": 0.0017, "RD": 0.0003}
     for name, value in (planted | {"ADC": 1800, "MD": 0.0012}).items():
         assert features.loc["whole", f"intensity_TC_{name}_mean"] == pytest.approx(value, rel=0.01), name
     assert cases.loc["whole", "DSC_bolus_arrival_s"] == 18
@@ -81,7 +84,7 @@ def test_planted_values_come_back_in_their_units(extracted):
 def test_maps_are_aligned_to_the_tumours_outline(extracted):
     features = extracted[0].loc["whole"]
     # Left where the header puts it, a third of the oedema would fall outside the lesion.
-    assert features["intensity_ED_PSR_mean"] == pytest.approx(0.6, abs=0.04)
+    assert features["intensity_ED_PSR_mean"] == pytest.approx(extracted[2]["PSR"], abs=0.03)
     assert features["intensity_ED_ADC_mean"] == pytest.approx(1800, rel=0.08)
 
 

@@ -18,6 +18,7 @@ from radiogenomics.study.phantoms import make_phantom
 from radiogenomics.study.stages.case import process_case
 from radiogenomics.study.stages.versions import VERSIONS, stage_version
 from tests.study.stages.inline import task_for
+from tests.study.stages.perfusion import leaky_series
 
 GOLDEN = Path(__file__).with_name("golden_values.json")
 PREFIXES = {
@@ -33,13 +34,14 @@ PREFIXES = {
         "histogram_ED_T2_",
         "edge_WT_",
     ),
-    "maps": ("intensity_ED_ADC_mean", "intensity_NET_ADC_mean"),
+    "maps": ("intensity_ED_ADC_mean", "intensity_NET_ADC_mean", "intensity_ED_rCBV_mean"),
 }
 
 
 def current_values(folder):
     phantom = make_phantom(3, spacing=3, skull=True)
     write_volume(phantom.write(folder / "case") / "adc.nii.gz", phantom.images["T2"])
+    write_volume(folder / "case" / "dsc.nii.gz", leaky_series(phantom))
     case = find_cases(folder / "case", Settings()).cases[0]
     supplied, segmented = (
         process_case(
