@@ -10,7 +10,7 @@ import pandas as pd
 
 from radiogenomics.cohort.linking import PATIENT_COLUMNS, join_labels
 from radiogenomics.cohort.matching import id_columns
-from radiogenomics.cohort.patients import patient_keys, person_columns, visit
+from radiogenomics.cohort.patients import collection_columns, patient_keys, person_columns, visit_order
 from radiogenomics.cohort.source import Labelling
 from radiogenomics.core.cells import column_key, is_unknown
 from radiogenomics.core.classes import class_key, class_spellings, spelling_notes, tally
@@ -52,6 +52,7 @@ def read_follow_up(path: Path, options: SurvivalOptions, settings: Settings) -> 
     covariates, links = split_names(options.get("covariates")), Labelling.of(options, settings)
     rows = read_table(path, [time, event, *covariates], settings.decimal)
     times = [time] if optional_column(rows, time) else split_names(time)
+    id_column: str | None
     if groups := options.get("groups"):
         labels, id_column, notes = _join_groups(rows, Path(groups), group, links)
         patient_column = links.patient_column and optional_column(rows, links.patient_column)
@@ -78,7 +79,8 @@ def read_follow_up(path: Path, options: SurvivalOptions, settings: Settings) -> 
         }
     )
     if named_by:
-        patients = _one_row_each(patients, owners[rows.index], rows[id_column or named_by], named_by, path)
+        first = _is_first(visit_order(rows.drop(columns=used)), owners)
+        patients = _one_row_each(patients[first], owners, named_by, path)
         if repeats := len(rows) - len(patients):
             notes.append(f"{repeats} rows repeat a patient of the column {named_by!r}; each counts once.")
     _require_follow_up(patients, time, path)
@@ -110,7 +112,7 @@ def _patient_column(rows: pd.DataFrame, id_column: str | None) -> str | None:
         if (_ID_ENDING.search(column_key(name)) if names_ids(name) else name == rows.columns[0])
         and 3 * rows[name].nunique() > len(rows)
     ]
-    return max(likely, key=lambda name: rows[name].nunique(), default=None)
+    return max(collection_columns(rows) or likely, key=lambda name: rows[name].nunique(), default=None)
 
 
 def _join_groups(
@@ -151,8 +153,8 @@ def _join_groups(
     )
     calls = calls[calls["id"].isin(join.rows.index)]
     patients = calls["id"].map(join.patients)
-    later = {i for i, kind in beside_ids("sample_type").items() if "primary" not in kind.lower()}
-    calls = calls[_is_first(calls["id"].map(lambda i: f"{visit(i)} {i in later}"), patients)]
+    order = visit_order(table).groupby(table[name]).min()
+    calls = calls[_is_first(calls["id"].map(order), patients)]
     agreed = calls["group"].groupby(patients).transform("nunique") == 1
     notes = [*reading_notes(table), join.summary.replace("\n", " "), *spelling_notes(cells, spellings)]
     if not agreed.all():
@@ -165,16 +167,12 @@ def _join_groups(
 
 
 def _is_first(order: pd.Series, patients: pd.Series) -> pd.Series:
-    """Which rows sort first among their patient's."""
-    ranks = order.rank(method="dense")
-    return ranks == ranks.groupby(patients).transform("min")
+    """Which rows have the lowest rank among their patient's."""
+    return order == order.groupby(patients).transform("min")
 
 
-def _one_row_each(
-    rows: pd.DataFrame, patients: pd.Series, ids: pd.Series, column: str, path: Path
-) -> pd.DataFrame:
-    """Each patient's first scan or primary tumour. Rows that the ids do not put in order must agree."""
-    rows = rows[_is_first(ids.fillna("").map(visit), patients)]
+def _one_row_each(rows: pd.DataFrame, patients: pd.Series, column: str, path: Path) -> pd.DataFrame:
+    """Each patient's rows as one. They must agree wherever they have a value."""
     by_patient = rows.groupby(patients, sort=False)
     if torn := int((by_patient.nunique() > 1).any(axis=1).sum()):
         raise InputError(

@@ -76,7 +76,7 @@ def join_labels(
     chosen = id_column and find_column(table, id_column, source)
     id_column, matches = _best_matches(names, linked_names, table, chosen, target, source)
 
-    cells = table[target].tolist() if target else [None] * len(table)
+    cells = table[target].tolist() if target else [""] * len(table)
     class_of = class_spellings(cells, classes)
     labels, rows, conflicts = _classes([class_of.get(cell) for cell in cells], matches)
     if conflicts:
@@ -109,7 +109,8 @@ def join_labels(
     lines.append(
         f"{len(ids) - len(unlabelled)} of {len(ids)} join {source.name} by its column {id_column!r}."
     )
-    lines += spelling_notes([cells[row] for row in rows.values()], class_of)
+    if target:
+        lines += spelling_notes([cells[row] for row in rows.values()], class_of)
     for listed, words in (
         (unlabelled, "Without a label" if target else "Without a row"),
         ([i for i in ids if is_normal_tissue(i)], "Normal tissue, never joined"),

@@ -142,6 +142,11 @@ def test_of_a_patients_scans_or_samples_the_first_counts(tmp_path, clinical, fir
     assert analysed(tmp_path, scans, groups=tmp_path / "groups.csv") == analysed(tmp_path, clinical)
 
 
+def test_rows_without_an_id_are_patients_of_their_own(tmp_path, clinical):
+    table = clinical.assign(patient=[None, "-", "unknown"] * 5 + [f"h{number}" for number in range(45)])
+    assert analysed(tmp_path, pd.concat([table, *[table[15:]] * 7])) == analysed(tmp_path, clinical)
+
+
 def test_columns_that_only_mention_patients_are_no_ids(tmp_path, clinical):
     table = clinical.drop(columns="patient").assign(patient_age=clinical["age"], site_id=[1, 2, 3] * 20)
     assert analysed(tmp_path, table) == analysed(tmp_path, clinical)

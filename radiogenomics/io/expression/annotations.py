@@ -51,7 +51,7 @@ def not_samples(values: pd.DataFrame) -> np.ndarray:
     aside = np.array([is_annotation(name) for name in names], dtype=bool)
     short = [name for key in map(column_key, names) for name in _SHORT_RESULTS.get(key, ())]
     aside |= values.index.isin(short)
-    averages = ~aside & [bool(_AVERAGE.search(name)) for name in names]
+    averages = ~aside & np.array([bool(_AVERAGE.search(name)) for name in names], dtype=bool)
     if averages.sum() < (~aside).sum() / 2:  # Illumina calls every sample AVG_Signal
         aside |= averages
     aside[~aside] = _summarise_the_rest(values.iloc[~aside, :_GENES_COMPARED].dropna(axis=1).to_numpy())

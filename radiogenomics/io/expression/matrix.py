@@ -65,7 +65,7 @@ def read_values(
 ) -> tuple[pd.DataFrame, pd.DataFrame, list[str]]:
     """The values as they are in the file, samples in rows; the samples' text; and how they were read."""
     if path.is_dir():
-        values, notes = _read_star_folder(path), []
+        values, notes = _read_star_folder(path), list[str]()
         annotations, layout = pd.DataFrame(index=values.index), "GDC STAR counts"
     else:
         grid, notes = _read_grid(path, decimal)
@@ -132,7 +132,7 @@ def _spare_aliquots(values: pd.DataFrame, *, from_gdc: bool) -> np.ndarray:
     """The rows that repeat a sample, less its deepest. Only the GDC's names are known to mean one tissue."""
     names = values.index
     known = [from_gdc or bool((barcode := parse_barcode(name)) and barcode.sample_type) for name in names]
-    repeats = np.flatnonzero(names.duplicated(keep=False) & known)
+    repeats = np.flatnonzero(names.duplicated(keep=False) & np.array(known, dtype=bool))
     deepest_first = repeats[np.argsort(-values.iloc[repeats].sum(axis=1).to_numpy(), kind="stable")]
     return np.isin(np.arange(len(names)), deepest_first[names[deepest_first].duplicated()])
 

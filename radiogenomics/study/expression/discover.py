@@ -73,7 +73,8 @@ def discover_subtypes(matrix: Path | str, out: Path | str, **options: Unpack[Dis
         cohort = without_normal_tissue(read_cohort(matrix, options, settings))
         values, notes = cohort.log, list(cohort.notes)
         if within := options.get("within"):
-            classes = label_samples(cohort, labelling).labels
+            join = label_samples(cohort, labelling)
+            classes, notes = join.labels, [*notes, join.summary]
             values = values.loc[classes.index[classes.map(class_key) == class_key(within)]]
             if values.empty:
                 raise InputError(

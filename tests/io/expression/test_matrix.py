@@ -121,6 +121,7 @@ def test_star_counts_alone_and_as_a_download_folder(tmp_path):
         ("", "no rows"),
         ("gene,a,b\n", "no rows"),
         ("gene,a,b\nEGFR,x,y\nPTEN,x,z\n", "no numbers"),
+        ("probe,entrez\n1007_s_at,780\n1053_at,5982\n", "no expression values"),
         (text().replace("005", "004"), "more than one sample 004"),
         (text().replace(str(CLEAN.iloc[2, 1]), "high"), "'TP53', column '001': 'high'"),
         (CLEAN.to_csv(index=False), "names should be"),
