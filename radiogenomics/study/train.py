@@ -82,7 +82,7 @@ def train(
     """
     settings, inputs = settings_from(options, TrainOptions), input_files(options, features=features)
     with open_folder(out, "train", ["train"], inputs.values(), options) if out else nullcontext() as folder:
-        return train_model(folder, features, Labelling.of(options), settings, options)
+        return train_model(folder, features, Labelling.of(options, settings), settings, options)
 
 
 def learner_for(settings: ModelSettings, model: Any) -> Learner:
@@ -107,6 +107,7 @@ def train_model(
         results.check_features(folder, source)
     provenance = results.provenance(source, labelling.files)
     training = assemble(source, join := source.join(labelling), labelling, settings, learner)
+    training.notes.extend(results.leakage_notes(source))
     reporter.say_all(training.notes)
     if learner.selects:
         announce_compiling("solver", reporter)
