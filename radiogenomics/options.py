@@ -215,6 +215,10 @@ def _kind(model: Any) -> str:
 
 class Masks(TypedDict, total=False):
     segment: Annotated[bool | None, Option("--segment", sets="segment.ignore_supplied", convert=_if_on)]
+    masks: Annotated[
+        File,
+        Option("--masks DIR", "Masks named by case, as nnU-Net writes them. They beat any beside the scans."),
+    ]
     label_scheme: Annotated[str | None, Option("--label-scheme NAME", sets="cases.label_scheme")]
 
 

@@ -10,6 +10,7 @@ from typing import Literal, NamedTuple
 from radiogenomics.core.sequences import SEQUENCES
 
 Status = Literal["ok", "review", "failed"]
+NAME_JOINER = " / "  # between the names of one mask's files; no file name holds a slash
 
 
 @dataclass
@@ -52,11 +53,26 @@ class Scan:
     name: str  # stands for the scan in messages and results, so it must not identify the patient
     channel: int | None = None  # its place on the fourth axis of a file that holds several sequences
     dicom_series: str | None = None  # tells the series from the others in its folder
+    frames: str = ""  # which of a multi-frame file's frames, if it holds several echoes or components
+    regions: tuple[str, ...] = ()  # what each path outlines, if a mask is a file per region
+    drawn_grid: tuple[
+        float, ...
+    ] = ()  # for an RTSTRUCT: its series' shape, then three rows of its LPS affine
 
     @property
     def selector(self) -> str:
         """Whatever besides the files' contents decides what is read."""
-        return "" if self.channel is None else f"channel {self.channel}"
+        channel = "" if self.channel is None else f"channel {self.channel}"
+        parts = [part for part in (self.frames, self.regions, self.drawn_grid) if part]
+        return channel + "".join(map(str, parts))
+
+    @property
+    def parts(self) -> list[Scan]:
+        """Each file of a mask that is a file per region, as a scan of its own; otherwise this one."""
+        if not self.regions:
+            return [self]
+        names = self.name.split(NAME_JOINER)
+        return [Scan((path,), name, self.channel) for path, name in zip(self.paths, names, strict=True)]
 
 
 @dataclass(frozen=True)
@@ -72,6 +88,7 @@ class Case:
     quality: Quality = field(default_factory=Quality)
     failure: str | None = None  # why it cannot be processed, if that is plain before any image is read
     synthetic: bool = False  # one of the demo's phantoms
+    mask_scan: str | None = None  # the sequence on which the mask is said to have been drawn
     # The rest may identify the patient, and is written to private/ only.
     aliases: tuple[str, ...] = field(default=(), repr=False)
     acquired: date | None = field(default=None, repr=False)

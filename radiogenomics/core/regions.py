@@ -37,14 +37,6 @@ _SYNONYMS = {
     **dict.fromkeys((f"brats{year}" for year in range(2017, 2023)), "brats"),
     "msd": "decathlon",
 }
-_MEANINGS = (
-    ("none", r"background|cavity|^rc$"),
-    ("NET", r"necro|non.?(contrast.?)?enh|^(ncr|netc?|nec)\b"),
-    ("ED", r"edema|ödem|infiltrat|^(ed|snfh)$"),
-    ("ET", r"enhanc|^et$"),
-    ("TC", r"core|^tc$"),
-    ("WT", r"whole|^wt$"),
-)
 
 
 def scheme_name(text: str) -> str:
@@ -62,11 +54,3 @@ def scheme_labels(name: str) -> dict[int, int]:
     """From a scheme's values to ours."""
     pairs = (pair.split("=") for pair in SCHEMES.get(name, name).split(","))
     return {int(value): _REGIONS[region.upper()] for value, region in pairs}
-
-
-def region_named(name: str) -> str | None:
-    """The region that a label's or segment's name stands for; `none` for what is no tumour."""
-    name = name.strip().lower()
-    if "flair" in name:  # BraTS's "surrounding non-enhancing FLAIR hyperintensity"
-        return "ED"
-    return next((region for region, words in _MEANINGS if re.search(words, name)), None)

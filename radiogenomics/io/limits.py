@@ -14,6 +14,8 @@ MB = 2**20
 
 MAX_VOXELS = 2**28  # one volume; 512 x 512 x 1024
 MAX_IMAGE_BYTES = 2048 * MB  # an image file once decompressed, or a series as float32
+MAX_SIDECAR_BYTES = 16 * MB
+MAX_RTSTRUCT_BYTES = 256 * MB
 MAX_MATRIX_BYTES = 1536 * MB
 MAX_TABLE_BYTES = 256 * MB  # once decompressed
 MAX_TABLE_CELLS = 25_000_000

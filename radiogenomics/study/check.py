@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Unpack
 
 from radiogenomics.cohort.studies import studies_left_out
-from radiogenomics.core.case import Case, CaseResult, Quality, Scan
+from radiogenomics.core.case import NAME_JOINER, Case, CaseResult, Quality, Scan
 from radiogenomics.core.errors import InputError
 from radiogenomics.core.ids import counted
 from radiogenomics.core.image import Grid
@@ -64,7 +64,7 @@ def check(mri: Path | str, **options: Unpack[CheckOptions]) -> Checked:
         raise InputError(
             f"{manifest} exists already and may hold your edits. Remove it, or name another file."
         )
-    found = find_cases(mri, settings)
+    found = find_cases(mri, settings, options.get("masks"))
     left_out, results, lines = studies_left_out(case.study for case in found.cases), [], []
     for case in found.cases:
         result, described = _check_case(case, settings, show_files=not found.has_dicom)
@@ -99,14 +99,18 @@ def _check_case(case: Case, settings: Settings, *, show_files: bool) -> tuple[Ca
     lines = [case.case_id + (f" ({case.patient_id})" if case.patient_id != case.case_id else "")]
     for role, scan in (case.scans | ({"mask": mask} if mask else {})).items():
         try:
-            if scan.dicom_series is None:
-                grids[role] = read_grid(scan, quality, series=role not in SEQUENCES)
+            for part in scan.parts if scan.dicom_series is None else ():
+                grids[role] = read_grid(part, quality, series=role not in SEQUENCES)
         except InputError as error:
             if role in (*SEQUENCES, "mask"):
                 failure = failure or str(error)
             else:
                 quality.doubts.append(str(error))
-        name = scan.paths[0].name if show_files and scan.channel is None else scan.name
+        name = (
+            NAME_JOINER.join(part.paths[0].name for part in scan.parts)
+            if show_files and scan.channel is None
+            else scan.name
+        )
         lines.append(f"  {role:<6}{name}  {_size(scan, grids.get(role))}")
     if failure is None:
         lines.append(f"  plan: {_plan(case, grids, has_mask=mask is not None)}")
@@ -132,7 +136,8 @@ def _plan(case: Case, grids: dict[str, Grid], *, has_mask: bool) -> str:
         ["undo the shear"] if any(skew(grid.affine) > ROUNDED_COSINE for grid in distinct.values()) else []
     )
     steps += ["align" if converted or len(distinct) > 1 else "check the alignment", "strip any skull"]
-    scheme = f" ({case.label_scheme})" if case.label_scheme else ""
+    about = ", ".join(filter(None, [case.label_scheme, case.mask_scan and f"drawn on the {case.mask_scan}"]))
+    scheme = f" ({about})" if about else ""
     return ", ".join([*steps, f"use the mask{scheme}" if has_mask else "segment", "measure"])
 
 

@@ -23,7 +23,7 @@ from radiogenomics.io.results.corrections import find_user_masks, keep_correctio
 from radiogenomics.io.results.layout import Staging
 from radiogenomics.io.sources.discovery import Found, find_cases
 from radiogenomics.io.tables.ours import write_records
-from radiogenomics.options import ExtractOptions, command
+from radiogenomics.options import ExtractOptions, File, command
 from radiogenomics.study.cohort_page import case_sections
 from radiogenomics.study.execution.job import Job
 from radiogenomics.study.folder.cases import claim_cases, clear_calls, put_in_place, remove_pages_of_departed
@@ -44,7 +44,7 @@ class Extracted:
     statuses: dict[str, Status]
     reasons: dict[str, str]  # of the cases that are not ok
     record: dict[str, Any]  # what run.toml's [record] says of the extraction
-    unused: list[str]  # a line for each mask or decision of the user's that had no effect
+    unused: list[str]  # a line for each mask, decision or option of the user's that had no effect
 
     @property
     def failed(self) -> list[str]:
@@ -86,11 +86,11 @@ def extract(mri: Path | str, out: Path | str, **options: Unpack[ExtractOptions])
     """
     settings = settings_from(options, ExtractOptions)
     with open_folder(out, "extract", ["extract"], [mri], options) as folder:
-        return extract_cases(folder, find_and_claim(folder, mri, settings), settings)
+        return extract_cases(folder, find_and_claim(folder, mri, settings, options.get("masks")), settings)
 
 
-def find_and_claim(folder: ResultFolder, mri: Path | str, settings: Settings) -> Found:
-    found = find_cases(mri, settings)
+def find_and_claim(folder: ResultFolder, mri: Path | str, settings: Settings, masks: File = None) -> Found:
+    found = find_cases(mri, settings, masks)
     folder.reporter.say(found.summary)
     claim_cases(folder, found, settings)
     return found
@@ -123,6 +123,12 @@ def extract_cases(folder: ResultFolder, found: Found, settings: Settings) -> Ext
         f"{case_id}: {line}."
         for case_id, mine in masks.items()
         for line in mine.unused.doubts + mine.unused.notes
+    ]
+    unused += [
+        f"{result.case_id}: {note}."
+        for result in results
+        for note in result.quality.notes
+        if note.startswith(layout.NO_DICOM_SEG)
     ]
     unused += _update_review(folder, results)
     for case_id, mine in masks.items():

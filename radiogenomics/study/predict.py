@@ -81,11 +81,13 @@ def predict(
         raise InputError("--target names a column of --labels TABLE, which was not given.")
     labelling = replace(labelling, target=labelling.target or card.target)
     steps, inputs = ["predict", *["extract"] * _holds_images(cases)], input_files(options, model=model.path)
+    if options.get("masks") and "extract" not in steps:
+        raise InputError(f"--masks goes with MRI, but {cases} holds features. Run extract with it first.")
     with open_folder(out, "predict", steps, [cases, *inputs.values()], options) as folder:
         folder.claim([layout.METRICS_FILE, layout.JOIN_FILE] if labelled else [])
         if "extract" in steps:
             settings = _reproducing(model, settings, options.get("segment"))
-            found = find_and_claim(folder, cases, settings)
+            found = find_and_claim(folder, cases, settings, options.get("masks"))
             if labelled:
                 labelling.join(found.ids, aliases=found.aliases, patients=found.patients, sites=found.sites)
             cases = extract_cases(folder, found, settings).folder

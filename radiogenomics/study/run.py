@@ -63,7 +63,7 @@ def run(mri: Path | str, out: Path | str, **options: Unpack[RunOptions]) -> Run:
 
 
 def run_study(folder: ResultFolder, mri: Path | str, options: RunOptions, settings: Settings) -> Run:
-    found, labelling = find_and_claim(folder, mri, settings), Labelling.of(options)
+    found, labelling = find_and_claim(folder, mri, settings, options.get("masks")), Labelling.of(options)
     if expression := options.get("expression"):
         calls = call_subtypes(folder, expression, options, settings)
         labelling = replace(labelling, labels=calls.path, target="subtype")

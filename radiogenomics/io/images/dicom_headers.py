@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import pairwise
@@ -10,10 +11,11 @@ from statistics import median_low
 from sys import intern
 from typing import Any
 
-import numpy as np
-from pydicom import Dataset, dcmread
+from pydicom import Dataset
 from pydicom.datadict import tag_for_keyword
 from pydicom.filereader import read_partial
+
+from radiogenomics.io.images.dicom_frames import read_frame_fields
 
 _KEYWORDS = (
     *("ImageType", "SOPInstanceUID", "StudyDate", "SeriesDate", "AccessionNumber", "Modality"),
@@ -29,12 +31,15 @@ _KEYWORDS = (
     ),
     *("StudyInstanceUID", "SeriesInstanceUID", "SeriesNumber", "AcquisitionNumber", "InstanceNumber"),
     *("ImagePositionPatient", "ImageOrientationPatient", "NumberOfFrames", "Rows", "Columns", "PixelSpacing"),
+    "FrameOfReferenceUID",
 )
 _TAGS: dict[str, Any] = {keyword: tag_for_keyword(keyword) for keyword in _KEYWORDS}
 _LAST_TAG = max(_TAGS.values())
 # Those that may hold other letters than ASCII, and so need the file's character set.
 _WORDED = ("PatientName", "PatientID", "InstitutionName", "SeriesDescription", "ProtocolName")
 SAME_SLICE_MM = 0.05
+MASK_MODALITIES = ("SEG", "RTSTRUCT")
+_GE_IMAGE_TYPE = 0x0043102F
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,6 +55,7 @@ class Header:
     scanner: tuple[str, str, float | None]  # maker, model, tesla
     series: str
     series_number: int
+    frame_of_reference: str
     description: str
     body_part: str
     modality: str
@@ -65,6 +71,8 @@ class Header:
     orientation: tuple[float, ...]
     position: tuple[float, ...]
     slices: int = 1  # the places among its frames; one if they form no stack
+    stack: tuple[float, ...] = ()  # its frames' orientation, then their lowest and highest position
+    kind: str = ""  # the echo and component of the frames that it describes, if the file has others too
 
     @property
     def height(self) -> float:
@@ -75,21 +83,38 @@ class Header:
         return (b * f - c * e) * x + (c * d - a * f) * y + (a * e - b * d) * z
 
 
-def read_dicom_header(path: Path) -> Header | None:
-    """None for a file that is no DICOM image or segmentation, or is damaged inside its header."""
+def read_dicom_headers(path: Path) -> list[Header]:
+    """A file's header, once for each kind of frame in it.
+
+    Empty for a file that is no DICOM image or mask, or is damaged inside its header.
+    """
     with path.open("rb") as stream, warnings.catch_warnings(action="ignore"):  # they would quote the values
         start = stream.read(132)
         if start[128:] != b"DICM" and start[:2] not in (b"\x02\0", b"\x08\0"):
-            return None
+            return []
         stream.seek(0)
         try:
             dataset = read_partial(stream, _past_last_tag, force=True, specific_tags=list(_TAGS.values()))
             header = _header(path, dataset)
             if header and header.frames > 1 and header.modality == "MR":
-                return replace(header, **read_frame_fields(path))
-            return header
+                return [replace(header, **fields) for fields in read_frame_fields(path)] or [header]
+            return [header] if header else []
         except Exception:  # pydicom has no one exception for damaged files
-            return None
+            return []
+
+
+def read_up_to(path: Path, last_tag: int) -> Dataset:
+    with path.open("rb") as stream:
+        return read_partial(stream, lambda tag, *_: int(tag) > last_tag, force=True)
+
+
+def with_ge_component(header: Header) -> Header:
+    """GE says only in a private element whether an image is the phase, the real or the imaginary part."""
+    with suppress(Exception), warnings.catch_warnings(action="ignore"):  # absent, or damaged
+        value = read_up_to(header.path, _GE_IMAGE_TYPE)[_GE_IMAGE_TYPE].value
+        component = {1: "PHASE", 2: "REAL", 3: "IMAGINARY"}[value[0] if isinstance(value, bytes) else value]
+        return replace(header, image_type=(*header.image_type, component))
+    return header
 
 
 def slice_positions(headers: Iterable[Header]) -> list[float]:
@@ -115,7 +140,8 @@ def _header(path: Path, dataset: Any) -> Header | None:
     for keyword in _WORDED:
         if not text[keyword].isascii() or "\x1b" in text[keyword]:
             text[keyword] = intern(str(dataset[keyword].value))
-    if not (text["SeriesInstanceUID"] and values["Rows"] and values["Columns"]):
+    is_image = values["Rows"] and values["Columns"]
+    if not (text["SeriesInstanceUID"] and (is_image or text["Modality"] == "RTSTRUCT")):
         return None
     byte_order: Any = "little" if dataset.original_encoding[1] else "big"
 
@@ -135,6 +161,7 @@ def _header(path: Path, dataset: Any) -> Header | None:
         scanner=(text["Manufacturer"], text["ManufacturerModelName"], number("MagneticFieldStrength")),
         series=text["SeriesInstanceUID"],
         series_number=int(number("SeriesNumber") or 0),
+        frame_of_reference=text["FrameOfReferenceUID"],
         description=text["SeriesDescription"] or text["ProtocolName"],
         body_part=text["BodyPartExamined"],
         modality=text["Modality"],
@@ -158,42 +185,3 @@ def _numbers(text: str) -> tuple[float, ...]:
         return tuple(float(part) for part in text.split("\\"))
     except ValueError:
         return ()
-
-
-def read_frame_fields(path: Path) -> dict[str, Any]:
-    """What a multi-frame file says of its first frame, and its number of slices, as fields of a Header."""
-    dataset = dcmread(path, stop_before_pixels=True, force=True)
-    shared = dataset.get("SharedFunctionalGroupsSequence") or [Dataset()]
-    frames = dataset.get("PerFrameFunctionalGroupsSequence") or []
-    if not frames:
-        return {}
-    # A converted classic series keeps its old attributes in a group, so all are searched alike.
-    groups = [
-        group for part in (shared[0], frames[0]) for group in part if group.keyword and group.VR == "SQ"
-    ]
-    places = [item for group in groups for item in group.value[:1]] + [dataset]
-
-    def value(*keywords: str) -> Any:
-        return next((found for place in places for word in keywords if (found := place.get(word))), None)
-
-    def numbers(*keywords: str) -> list[float]:
-        return np.ravel(value(*keywords) or []).astype(float).tolist()
-
-    def of_frames(group: str, keyword: str) -> np.ndarray:
-        return np.array([frame[group][0][keyword].value for frame in frames if group in frame], float)
-
-    turns = of_frames("PlaneOrientationSequence", "ImageOrientationPatient")
-    positions = np.unique(of_frames("PlanePositionSequence", "ImagePositionPatient").round(1), axis=0)
-    is_stack = len(positions) > 1 and not (len(turns) and np.ptp(turns, axis=0).max() > 0.01)
-    timing = [("RepetitionTime",), ("EffectiveEchoTime", "EchoTime"), ("InversionTimes", "InversionTime")]
-    technique = "EP" * (value("EchoPlanarPulseSequence") == "YES")
-    technique += "GR" * (value("EchoPulseSequence") == "GRADIENT")
-    has_agent = value("ContrastBolusAgentAdministered") == "YES"
-    return {
-        "slices": len(positions) if is_stack else 1,
-        "timing": tuple(next(iter(numbers(*keywords)), None) for keywords in timing),
-        "voxel_mm": (*numbers("PixelSpacing"), *numbers("SliceThickness")),
-        "technique": technique or str(value("ScanningSequence") or ""),
-        "contrast_agent": "yes" if has_agent else str(value("ContrastBolusAgent") or ""),
-        "image_type": (*map(str, np.ravel(dataset.ImageType)), str(value("ComplexImageComponent"))),
-    }

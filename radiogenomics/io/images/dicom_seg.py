@@ -1,13 +1,16 @@
 """A segmentation as DICOM SEG, on the series that it was drawn on."""
 
 import warnings
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import highdicom
 import numpy as np
 from pydicom import Dataset, dcmread
 from pydicom.sr.coding import Code
-from pydicom.uid import ExplicitVRLittleEndian
+from pydicom.uid import ExplicitVRLittleEndian, generate_uid
+from pydicom.valuerep import DA, TM
 
 from radiogenomics import __version__
 from radiogenomics.core.case import Scan
@@ -26,11 +29,13 @@ SEGMENTS = {
     ED: ("Edema", Code("79654002", "SCT", "Edema")),
     ET: ("Enhancing tumour", Code("C113842", "NCIt", "Enhancing Lesion")),
 }
-# The standard asks only that these be present, and anonymisers often remove them.
-MAY_BE_EMPTY = (
-    *("PatientID", "PatientName", "PatientBirthDate", "PatientSex"),
-    *("AccessionNumber", "StudyID", "StudyDate", "StudyTime"),
-)
+# The standard asks only that these be present. Anonymisers remove them, or leave what their parser refuses.
+MAY_BE_EMPTY: dict[str, Callable[[Any], object]] = {
+    **dict.fromkeys(("PatientID", "PatientName", "AccessionNumber", "StudyID"), str),
+    **dict.fromkeys(("PatientBirthDate", "StudyDate"), DA),
+    "StudyTime": TM,
+    "PatientSex": highdicom.PatientSexValues,
+}
 SERIES_NUMBER = 9001
 
 
@@ -77,8 +82,20 @@ def _read_sources(scan: Scan) -> list[Dataset]:
     sources = [dcmread(path, force=True) for path in scan.paths]
     for source in sources:
         for keyword in MAY_BE_EMPTY:
-            source.setdefault(keyword, "")
+            if not _is_valid(keyword, source.get(keyword)):
+                source.pop(keyword, None)
+                setattr(source, keyword, "")
+        if not source.get("FrameOfReferenceUID"):
+            source.FrameOfReferenceUID = generate_uid(entropy_srcs=[source.SeriesInstanceUID])
     return sorted(sources, key=lambda source: int(source.get("InstanceNumber") or 0))
+
+
+def _is_valid(keyword: str, value: object) -> bool:
+    try:
+        MAY_BE_EMPTY[keyword](value)
+    except (ValueError, TypeError, AttributeError):
+        return False
+    return value is not None
 
 
 def _frame_numbers(source: Dataset) -> list[int | None]:

@@ -11,6 +11,7 @@ from radiogenomics.core.case import Quality
 from radiogenomics.core.errors import InputError
 from radiogenomics.core.image import Volume
 from radiogenomics.io.images.stored import LPS_TO_RAS, Segment, Stored, check_size
+from radiogenomics.io.sources.segment_names import slicer_names
 
 # The checksum of such a file would miss a change to its voxels.
 _DETACHED = re.compile(rb"^(data ?file *:|ElementDataFile *= *(?! |LOCAL))", re.MULTILINE | re.IGNORECASE)
@@ -73,9 +74,11 @@ def _affine(image_or_reader: Any, name: str) -> np.ndarray:
 def _slicer_segments(reader: Any) -> list[Segment]:
     """3D Slicer names the segments of a .seg.nrrd in its header."""
     fields = {key: reader.GetMetaData(key) for key in reader.GetMetaDataKeys()}
-    segments: list[Segment] = []
-    while f"{(prefix := f'Segment{len(segments)}_')}LabelValue" in fields:
-        value, layer = int(fields[f"{prefix}LabelValue"]), int(fields.get(f"{prefix}Layer", 0))
-        number = value if reader.GetNumberOfComponents() == 1 else len(segments) + 1
-        segments.append(Segment(fields.get(f"{prefix}Name", ""), number, layer, value))
-    return segments
+    is_layered, segments = reader.GetNumberOfComponents() > 1, []
+    for index, name in enumerate(slicer_names(fields)):
+        if (label := fields.get(f"Segment{index}_LabelValue", "")).isdecimal():
+            layer = int(fields.get(f"Segment{index}_Layer", 0))
+            segments.append(Segment(name, index + 1 if is_layered else int(label), layer, int(label)))
+        else:  # older versions gave each segment a layer of its own
+            segments.append(Segment(name, index + 1, index, None))
+    return segments if is_layered or len(segments) == 1 or all(s.value for s in segments) else []

@@ -1,6 +1,5 @@
 """Tumour masks in their many label schemes, read into ours."""
 
-import re
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Literal
@@ -14,24 +13,19 @@ from radiogenomics.core.ids import some
 from radiogenomics.core.image import LabelMap
 from radiogenomics.core.regions import (
     BINARY,
-    CAVITY,
     ED,
     ET,
     NET,
     REGIONS,
-    region_named,
     scheme_labels,
     scheme_name,
 )
+from radiogenomics.io.images.segments import MOST_LABELS, flatten_segments, read_region_files
 from radiogenomics.io.images.stored import Stored
 from radiogenomics.io.images.volumes import read_file, to_volume
 
-MOST_LABELS = 12  # a mask with more values holds intensities or probabilities
 # 3D Slicer numbers what it exports from one, which turns our 4 into a 3.
 _OWN_LABELS: dict[float, int] = {0: 0, NET: NET, ED: ED, 3: ET, ET: ET}
-_WHOLE = re.compile(r"whole|^(wt|tumou?r|lesion)\b", re.IGNORECASE)
-# Named segments may overlap, so the widest are painted first.
-_PAINT = {"WT": ED, "ED": ED, "TC": NET, "NET": NET, "ET": ET, "none": CAVITY}
 
 
 def read_mask(scan: Scan, scheme: str | None, quality: Quality) -> TumourMask:
@@ -39,22 +33,20 @@ def read_mask(scan: Scan, scheme: str | None, quality: Quality) -> TumourMask:
 
     The scheme that was used goes into the measure `label_scheme`.
     """
-    return to_mask(read_file(scan, quality), scan, scheme, quality)
+    return to_mask((read_region_files if scan.regions else read_file)(scan, quality), scan, scheme, quality)
 
 
 def to_mask(stored: Stored, scan: Scan, scheme: str | None, quality: Quality) -> TumourMask:
-    scheme = scheme and scheme_name(scheme)
-    if stored.segments:
-        stored, scheme = _flatten_segments(stored, BINARY if len(stored.segments) == 1 else scheme)
-    return _relabelled(stored, scan, quality, lambda values: _relabel(values, scheme, scan.name, quality))
+    stored, scheme, named = flatten_segments(stored, scan.name, scheme and scheme_name(scheme), quality)
+    mask = _relabelled(stored, scan, quality, lambda values: _relabel(values, scheme, scan.name, quality))
+    return _knowing_only(named, mask)
 
 
 def read_correction(scan: Scan, quality: Quality) -> TumourMask:
     """Read an edit of our own mask, whose labels mean what ours do, whichever of them it holds."""
-    stored, scheme = read_file(scan, quality), None
-    if stored.segments:
-        whole = len(stored.segments) == 1 and _WHOLE.search(stored.segments[0].name)
-        stored, scheme = _flatten_segments(stored, BINARY if whole else None)
+    stored, scheme, named = flatten_segments(
+        read_file(scan, quality), scan.name, None, quality, correction=True
+    )
 
     def relabel(values: list[float]) -> tuple[str, list[int]]:
         if scheme == BINARY or values == [255]:
@@ -68,7 +60,11 @@ def read_correction(scan: Scan, quality: Quality) -> TumourMask:
             quality.notes.append(f"{scan.name} holds label 1 alone, which is non-enhancing core")
         return "brats", [_OWN_LABELS[value] for value in values]
 
-    return _relabelled(stored, scan, quality, relabel)
+    return _knowing_only(named, _relabelled(stored, scan, quality, relabel))
+
+
+def _knowing_only(named: tuple[str, ...], mask: TumourMask) -> TumourMask:
+    return replace(mask, known_regions=tuple(region for region in mask.known_regions if region in named))
 
 
 def _relabelled(
@@ -125,19 +121,3 @@ def _defines(scheme: str | None, values: set[float]) -> bool:
     """Whether a lone value is a region rather than a binary mask. A tumour that is all necrosis is not."""
     mapping = scheme_labels(scheme) if scheme else {}
     return values <= set(mapping) and (len(mapping) == 1 or mapping[int(min(values))] != NET)
-
-
-def _flatten_segments(stored: Stored, scheme: str | None) -> tuple[Stored, str | None]:
-    """One label map from named segments: by their names if all are understood, else by their numbers."""
-    layers = stored.data.reshape(*stored.data.shape[:3], -1)
-    regions = [next(filter(None, map(region_named, s.name.split("|"))), None) for s in stored.segments]
-    if scheme == BINARY or not all(regions):
-        painted = [(segment, segment.number) for segment in stored.segments]
-    else:
-        named = list(zip(stored.segments, regions, strict=True))
-        painted = [(s, label) for wanted, label in _PAINT.items() for s, region in named if region == wanted]
-        scheme = "1=NET,2=ED,4=ET"
-    labels = np.zeros(layers.shape[:3], np.uint16)
-    for segment, label in painted:
-        labels[layers[..., min(segment.layer, layers.shape[3] - 1)] == segment.value] = label
-    return replace(stored, data=labels), scheme

@@ -19,7 +19,7 @@ class Segment:
     name: str
     number: int
     layer: int
-    value: int
+    value: int | None  # None for any but 0
 
 
 @dataclass

@@ -41,17 +41,21 @@ def read_stored(scan: Scan, quality: Quality, *, labels: bool = False) -> Volume
 
 def read_series(scan: Scan, quality: Quality) -> Series:
     stored = read_file(scan, quality)
-    texts = {}
+    texts, described = {}, []
     with _reading(scan):
         for path in scan.paths[1:] if scan.dicom_series is None else ():
-            limits.enforce(f"A sidecar of {scan.name}", path.stat().st_size, 16 * limits.MB, "bytes")
-            texts[path.suffix.lower().removesuffix("s")] = path.read_text("utf-8-sig", "replace")
+            limits.enforce(
+                f"A sidecar of {scan.name}", path.stat().st_size, limits.MAX_SIDECAR_BYTES, "bytes"
+            )
+            text = texts[path.suffix.lower().removesuffix("s")] = path.read_text("utf-8-sig", "replace")
+            described += [text] if path.suffix == ".json" else []
     try:
-        sidecar = stored.sidecar | json.loads(texts.get(".json", "{}"), strict=False)
+        for text in described:
+            stored.sidecar |= json.loads(text, strict=False)
     except (ValueError, TypeError) as error:
         raise InputError(f"The JSON sidecar of {scan.name} cannot be read.") from error
     image = _as_image(to_volume(stored, scan, quality, series=True))
-    return Series(image, sidecar, texts.get(".bval", stored.bval), texts.get(".bvec", stored.bvec))
+    return Series(image, stored.sidecar, texts.get(".bval", stored.bval), texts.get(".bvec", stored.bvec))
 
 
 def read_grid(scan: Scan, quality: Quality, *, series: bool = False) -> Grid:

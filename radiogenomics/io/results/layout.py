@@ -61,6 +61,7 @@ SEGMENTATION_FILE = "segmentation.nii.gz"
 PICTURE_FILE = "qc.jpg"
 FOOTPRINT_FILE = "footprint.png"
 CORE_ATLAS_FILE = "core_atlas.nii.gz"
+NO_DICOM_SEG = "no DICOM SEG was written"  # begins the note that says why
 CACHE = "cache"
 RESULT_FILE = f"{CACHE}/result.json"
 CACHE_FILES = tuple(f"{CACHE}/{stage}.npz" for stage in ("prepare", "labels", "atlas"))

@@ -4,12 +4,16 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
-from radiogenomics.core.case import Case, Quality, Scan
+from radiogenomics.core.case import NAME_JOINER, Case, Quality, Scan
 from radiogenomics.core.sequences import MAPS, SEQUENCES, TIME_SERIES
-from radiogenomics.io.sources.files import Unused, sidecars
-from radiogenomics.io.sources.vocabulary import MASK, harmless_name
+from radiogenomics.io.sources.acquisition import Acquisition
+from radiogenomics.io.sources.files import Unused, image_stem, sidecars
+from radiogenomics.io.sources.vocabulary import MASK, TUMOUR, harmless_name
+
+if TYPE_CHECKING:
+    from radiogenomics.io.sources.dicom_series import DicomSeries
 
 ROLES = (*SEQUENCES, *MAPS, *TIME_SERIES, MASK)
 
@@ -18,9 +22,20 @@ ROLES = (*SEQUENCES, *MAPS, *TIME_SERIES, MASK)
 class Candidate:
     role: str
     source: Path | Scan
-    rank: tuple[Any, ...] = ()  # the lowest wins
+    rank: tuple[float, ...] = ()  # the lowest wins
     quality: Quality = field(default_factory=Quality)  # goes to the case if this candidate is chosen
     channel: int | None = None
+    acquisition: Acquisition = field(default_factory=Acquisition)  # as an image file's sidecar tells it
+    series: str = ""  # the UID, for DICOM
+    # For a mask:
+    region: str = ""  # the part of the tumour that its name says it outlines
+    drawn_on: tuple[str, ...] = ()  # the sequence, file names or series' UIDs that it refers to
+    refusal: str = ""  # why it cannot be used, to follow its name
+
+    def order(self) -> tuple[tuple[float, ...], str]:
+        """Its place among its rivals: by rank, then by name."""
+        source = self.source
+        return self.rank, (source.dicom_series if isinstance(source, Scan) else image_stem(source)) or ""
 
     def scan(self, case_id: str) -> Scan:
         if isinstance(self.source, Scan):
@@ -38,9 +53,12 @@ class Draft:
     candidates: list[Candidate] = field(default_factory=list)
     patient_id: str = ""
     folder: Path | None = None  # where it lies, if it has a folder to itself
+    other_folders: list[Path] = field(default_factory=list)  # of the DICOM studies that were joined to it
+    series: list["DicomSeries"] = field(default_factory=list)
     aliases: list[str] = field(default_factory=list)
     site: str = ""
     label_scheme: str | None = None
+    scheme_doubt: str = ""  # holds unless the user gives a scheme
     acquired: date | None = None
     surgery: date | None = None
     quality: Quality = field(default_factory=Quality)
@@ -53,29 +71,29 @@ class Draft:
 
     def settle(self, label_scheme: str | None, unused: Unused) -> Case:
         """Take the best candidate for each role, and say so where there was a choice."""
-        by_role = defaultdict(list)
-        for candidate in sorted(self.candidates, key=lambda candidate: candidate.rank):
-            by_role[candidate.role].append(candidate)
-        scans, quality = {}, Quality()
-        for role in filter(by_role.__contains__, ROLES):
-            best, *others = by_role[role]
-            scans[role] = best.scan(self.case_id)
-            quality.update(best.quality)
-            if others:
-                rivals = [other.scan(self.case_id) for other in others]
-                unused |= {rival.paths[0]: f"another {role} of {self.case_id}" for rival in rivals}
-                toss_up = role == MASK and others[0].rank[:1] == best.rank[:1]
-                choice = f"{role}: chose {scans[role].name} over {', '.join(rival.name for rival in rivals)}"
-                (quality.doubts if toss_up else quality.notes).append(choice)
+        quality = Quality()
+        usable = sorted((one for one in self.candidates if not one.refusal), key=Candidate.order)
+        rivals = {role: [one for one in usable if one.role == role] for role in ROLES}
+        masks = [self._choose(group, quality, unused) for group in _by_region(rivals.pop(MASK))]
+        chosen = {role: self._choose(group, quality, unused) for role, group in rivals.items() if group}
+        scans = {role: best.scan(self.case_id) for role, best in chosen.items()}
+        for refused in (one for one in self.candidates if one.refusal):
+            scan = refused.scan(self.case_id)
+            unused[scan.paths[0]] = f"it {refused.refusal}"
+            outcome = "it was not used" if masks else "the case is segmented"
+            quality.notes.append(f"{scan.name} {refused.refusal}, so {outcome}")
         quality.update(self.quality)
+        if self.scheme_doubt and not label_scheme:
+            quality.doubts.append(f"{self.scheme_doubt}; give --label-scheme")
         if missing := [sequence for sequence in SEQUENCES if sequence not in scans]:
             quality.doubts.append(f"no {' and no '.join(missing)} was found")
-        mask = scans.pop(MASK, None)
+        drawn_on = {_sequence_referred_to(mask, chosen) for mask in masks}
         return Case(
             case_id=self.case_id,
             patient_id=self.patient_id or self.case_id,
             scans=scans,
-            mask=mask,
+            mask=self._merged(masks),
+            mask_scan=drawn_on.pop() if len(drawn_on) == 1 else None,
             site=self.site,
             label_scheme=label_scheme or self.label_scheme,
             quality=quality,
@@ -84,3 +102,43 @@ class Draft:
             acquired=self.acquired,
             surgery=self.surgery,
         )
+
+    def _choose(self, ranked: list[Candidate], quality: Quality, unused: Unused) -> Candidate:
+        best, *others = ranked
+        quality.update(best.quality)
+        if others:
+            name, rivals = best.scan(self.case_id).name, [other.scan(self.case_id) for other in others]
+            unused |= {rival.paths[0]: f"another {best.role} of {self.case_id}" for rival in rivals}
+            toss_up = best.role == MASK and others[0].rank[:1] == best.rank[:1]
+            choice = f"{best.role}: chose {name} over {', '.join(rival.name for rival in rivals)}"
+            (quality.doubts if toss_up else quality.notes).append(choice)
+        return best
+
+    def _merged(self, masks: list[Candidate]) -> Scan | None:
+        masks = sorted(masks, key=lambda mask: mask.region)
+        scans, regions = [mask.scan(self.case_id) for mask in masks], tuple(mask.region for mask in masks)
+        if len(masks) < 2 and set(regions) <= {"", TUMOUR, "WT"}:
+            return scans[0] if scans else None
+        paths, name = tuple(scan.paths[0] for scan in scans), NAME_JOINER.join(scan.name for scan in scans)
+        return Scan(paths, name, regions=regions)
+
+
+def _by_region(masks: list[Candidate]) -> list[list[Candidate]]:
+    """Masks in groups of rivals. Files that name different regions are no rivals, but parts of one mask."""
+    named = {mask.region for mask in masks} - {"", TUMOUR}
+    if not named or any(isinstance(mask.source, Scan) or mask.channel is not None for mask in masks):
+        return [masks] if masks else []
+    groups = defaultdict(list)
+    for mask in masks:
+        groups[mask.region or TUMOUR].append(mask)
+    return list(groups.values())
+
+
+def _sequence_referred_to(mask: Candidate, chosen: dict[str, Candidate]) -> str | None:
+    """None if the mask refers to no sequence that was chosen, or to several."""
+    found = {
+        role
+        for role, best in chosen.items()
+        if role in SEQUENCES and {role, best.series or best.source.name}.intersection(mask.drawn_on)
+    }
+    return found.pop() if len(found) == 1 else None

@@ -7,13 +7,24 @@ from pathlib import Path
 from typing import Any
 
 from radiogenomics.core.errors import InputError
-from radiogenomics.core.regions import BINARY, SCHEMES, region_named
+from radiogenomics.core.regions import BINARY, SCHEMES
+from radiogenomics.io import limits
 from radiogenomics.io.sources.choice import Candidate, Draft
 from radiogenomics.io.sources.files import Unused, image_stem
-from radiogenomics.io.sources.vocabulary import MASK, role_of, words
+from radiogenomics.io.sources.vocabulary import MASK, NO_TUMOUR, RESECTION, role_of, structure_named, words
 
 _FOLDER = re.compile(r"(images|labels)(T[rs]|Val)?")
 _CHANNEL_FILE = re.compile(r"(.+)_(\d{4})")
+# What is left of each structure once those inside it are painted.
+_INNERMOST = {
+    "WT": "ED",
+    "ED": "ED",
+    "TC": "NET",
+    "NET": "NET",
+    "ET": "ET",
+    RESECTION: "none",
+    NO_TUMOUR: "none",
+}
 
 
 def description_of(path: Path) -> Path | None:
@@ -26,7 +37,7 @@ def find_decathlon(description: Path, images: Iterable[Path], unused: Unused) ->
     try:
         content = json.loads(description.read_text(encoding="utf-8-sig"))
         channels = content.get("channel_names") or content["modality"]
-        roles = {int(number): role_of(words(name)) for number, name in channels.items()}
+        roles = {int(number): role_of(words(name, outline=False)) for number, name in channels.items()}
         scheme = _scheme(content.get("labels", {}))
     except (OSError, ValueError, KeyError, AttributeError, TypeError) as error:
         raise InputError(
@@ -54,14 +65,26 @@ def find_decathlon(description: Path, images: Iterable[Path], unused: Unused) ->
     return list(drafts.values())
 
 
+def predicted_scheme(description: Path) -> str | None:
+    """The label scheme of the masks beside this dataset.json; None if its labels are not understood."""
+    try:
+        content = json.loads(limits.read_within(description, limits.MAX_SIDECAR_BYTES))
+        labels, painted = content["labels"], content.get("regions_class_order")
+        if painted:  # nnU-Net paints each region that it predicts with this value, in this order
+            regions = [name for name in labels if name not in ("background", "ignore")]
+            labels = dict(zip(regions, painted, strict=True))
+        return _scheme(labels)
+    except (ValueError, KeyError, AttributeError, TypeError) as error:
+        raise InputError(f"{description} must be JSON with `labels`: {error!r}") from error
+
+
 def _scheme(labels: dict[str, Any]) -> str | None:
     """From value: name (Decathlon), name: value, or name: values of nested regions (nnU-Net)."""
     named = [(name, [int(key)]) if key.isdecimal() else (key, name) for key, name in labels.items()]
     named = [(name, values if isinstance(values, list) else [values]) for name, values in named]
     meaning: dict[int, str | None] = {}
     for name, values in sorted(named, key=lambda item: -len(item[1])):  # inner regions overwrite outer ones
-        region = region_named(name)
-        meaning |= {int(value): {"WT": "ED", "TC": "NET"}.get(region or "", region) for value in values}
+        meaning |= dict.fromkeys(map(int, values), _INNERMOST.get(structure_named(name)))
     meaning.pop(0, None)
     if len(meaning) == 1:
         return BINARY

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import pairwise
 from math import prod
 from pathlib import Path
@@ -14,30 +14,32 @@ from radiogenomics.core.case import Quality, Scan
 from radiogenomics.core.sequences import TIME_SERIES
 from radiogenomics.io.files import fingerprint
 from radiogenomics.io.images.dicom_headers import (
+    MASK_MODALITIES,
     SAME_SLICE_MM,
     Header,
     is_even,
-    read_dicom_header,
+    read_dicom_headers,
     slice_positions,
+    with_ge_component,
 )
+from radiogenomics.io.sources.acquisition import Acquisition, components
 from radiogenomics.io.sources.choice import Candidate
 from radiogenomics.io.sources.files import Unused
-from radiogenomics.io.sources.vocabulary import MASK, role_of, words
+from radiogenomics.io.sources.vocabulary import MASK, is_ruled_out, role_of
 
 FEWEST_SLICES = 6
+FEWEST_NAMELESS_SLICES = 10  # unless they cover the brain
 FEWEST_VOLUMES = {"DWI": 2, "DSC": 15}
-_NO_VOLUME = {"LOCALIZER", "MIP", "MIN IP", "PROJECTION IMAGE", "SCREEN SAVE", "SUB", "SUBTRACTION"}
-_NO_MAGNITUDE = {"P", "PHASE", "R", "REAL", "I", "IMAGINARY"}
-_NO_AGENT = re.compile(r"(no|none|n/?a|nil|nein|0|-)?", re.IGNORECASE)
 _ELSEWHERE = re.compile(r"spine|chest|abdomen|pelvis|knee|breast|liver|prostate", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
 class DicomSeries:
-    """The files of one series that share their orientation, size and echo."""
+    """The files of one series that share their orientation, size, echo and component."""
 
     headers: list[Header]
     token: str  # the series number and a digest, as a manifest names it
+    planes: int = 1  # the orientations among its series' stacks; a localiser has three
 
     @property
     def first(self) -> Header:
@@ -56,36 +58,53 @@ class DicomSeries:
         return sum(header.frames for header in self.headers) / self.slices
 
     @cached_property
-    def said(self) -> set[str]:
-        return words(self.first.description)
+    def acquisition(self) -> Acquisition:
+        header = self.first
+        return Acquisition(
+            header.description, header.image_type, header.timing[1] or 0, (header.contrast_agent,)
+        )
 
-    @property
-    def has_agent(self) -> bool:
-        return not _NO_AGENT.fullmatch(self.first.contrast_agent)
+    @cached_property
+    def said(self) -> set[str]:
+        # Words such as "tumor" or "roi" name the protocol here, never a mask.
+        return self.acquisition.said - {"mask", "tumour", "tissue"}
+
+    @cached_property
+    def is_ruled_out(self) -> bool:
+        """Whether its header shows it to be none of the sequences. Otherwise one with no role may be any."""
+        header, named = self.first, role_of(self.said, maps=False)
+        if header.modality not in ("MR", "") or _ELSEWHERE.search(header.body_part) or self.planes > 2:
+            return True
+        if self.slices < FEWEST_SLICES and "MOSAIC" not in header.image_type:
+            return True
+        return is_ruled_out(self.said) or self.acquisition.rules_out(
+            named if named not in TIME_SERIES else None
+        )
 
     def role(self) -> str | None:
         """By its description; failing that, by its timing. A T1's contrast is taken from the name alone."""
-        header, kinds = self.first, set(self.first.image_type)
-        if header.modality == "SEG":
+        kinds = set(self.first.image_type)
+        if self.first.modality in MASK_MODALITIES:
             return MASK
-        if header.modality not in ("MR", "") or _ELSEWHERE.search(header.body_part) or "other" in self.said:
-            return None
-        if kinds & (_NO_VOLUME | _NO_MAGNITUDE) or (self.slices < FEWEST_SLICES and "MOSAIC" not in kinds):
+        if self.is_ruled_out:
             return None
         if "ADC" in kinds or "ADC" in self.said:
             return "ADC" if self.volumes < 2 else None
-        # Words such as "tumor" or "roi" name the protocol here, never a mask.
-        named = role_of(self.said - {"mask", "tumour", "tissue"}, maps=False)
+        named = role_of(self.said, maps=False)
         if named in TIME_SERIES or "DIFFUSION" in kinds:
             named = named if named in TIME_SERIES else "DWI"
             return named if self.volumes >= FEWEST_VOLUMES[named] and "DERIVED" not in kinds else None
         timed = self._role_by_timing() if self.volumes < 3 else None
         if named is None or self.volumes >= 3:
+            if self.slices < FEWEST_NAMELESS_SLICES and not self._covers_the_brain():
+                return None
             return "T1Gd" if timed == "T1" and "post" in self.said else timed
         return "FLAIR" if (named, timed) == ("T2", "FLAIR") else named
 
     def _role_by_timing(self) -> str | None:
         repetition, echo, inversion = self.first.timing
+        if "UNI" in self.first.image_type:
+            return "T1"
         if not (repetition and echo) or "EP" in self.first.technique:
             return None
         if echo >= 70 and repetition >= 1500:
@@ -113,18 +132,21 @@ class DicomSeries:
             quality.measures |= {key: value for key, value in scanner.items() if value}
         echo = header.timing[1] or 0
         rank = (
-            "DERIVED" in header.image_type and role != MASK,
+            "DERIVED" in header.image_type and not self.acquisition.is_combined,
             role == "T2" and 0 < echo < 60,  # the proton density half of a double echo
             bool(quality.doubts),
             -self.volumes if role in TIME_SERIES else 0,
             not self._covers_the_brain(),
             round(prod(header.voxel_mm), 1),
+            not self.acquisition.is_combined,
+            "better" not in self.said,
             -header.series_number,
             -echo if role == "T2" else echo,
-            self.token,
         )
-        scan = Scan(tuple(header.path for header in headers), name, dicom_series=self.token)
-        return Candidate(role, scan, rank, quality)
+        scan = Scan(
+            tuple(header.path for header in headers), name, dicom_series=self.token, frames=header.kind
+        )
+        return Candidate(role, scan, rank, quality, series=header.series)
 
     def _covers_the_brain(self) -> bool:
         stacked = self.first.slices * max(self.first.voxel_mm[2:], default=0)
@@ -142,29 +164,52 @@ class DicomSeries:
 
 def read_series(paths: Iterable[Path], unused: Unused) -> list[DicomSeries]:
     """Group files by their headers alone, so their names and folders do not matter."""
-    groups: dict[tuple[object, ...], list[list[Header]]] = defaultdict(list)
-    seen = set()
+    headers: dict[tuple[object, ...], Header] = {}
     for path in paths:
         try:
-            header = read_dicom_header(path)
+            found = read_dicom_headers(path)
         except OSError as error:
             unused[path] = f"cannot be opened: {error.strerror}"
             continue
-        if header is None:
+        if not found:
             unused[path] = "it is no image"
-        elif (identity := (header.series, header.instance, header.position, header.order)) not in seen:
-            seen.add(identity)  # a second copy of a file is the same file
-            part = sorted(_NO_MAGNITUDE.intersection(header.image_type)), "DERIVED" in header.image_type
-            stacks = groups[header.study, header.series, header.size, header.timing[1], str(part)]
-            stack = next((stack for stack in stacks if _parallel(stack[0], header)), None)
-            stacks.append([header]) if stack is None else stack.append(header)
+        for header in found:  # a second copy of a file is the same file
+            headers.setdefault(
+                (header.series, header.instance, header.position, header.order, header.kind), header
+            )
+    groups = _stacks(headers.values())
+    # To look for GE's private element in every file would double the time.
+    mixed = [key for key, stacks in groups.items() if _may_mix_components(stacks[0])]
+    groups |= _stacks(
+        [with_ge_component(header) for key in mixed for stack in groups.pop(key) for header in stack]
+    )
     series = []
     for key, stacks in groups.items():
+        planes = sum(len(stack) > 1 for stack in stacks)
         for stack in stacks:
             stack.sort(key=lambda header: (header.order, header.instance))
             digest = fingerprint([key, [round(part, 1) + 0 for part in stack[0].orientation]])[:6]
-            series.append(DicomSeries(stack, f"{stack[0].series_number}-{digest}"))
+            series.append(DicomSeries(stack, f"{stack[0].series_number}-{digest}", planes))
     return sorted(series, key=lambda one: (one.first.study, one.first.series_number, one.token))
+
+
+def _stacks(headers: Iterable[Header]) -> dict[tuple[object, ...], list[list[Header]]]:
+    """The parallel stacks of each series' size, echo and component."""
+    groups: dict[tuple[object, ...], list[list[Header]]] = defaultdict(list)
+    for header in headers:
+        stacks = groups[header.study, header.series, header.size, header.timing[1], _part(header.image_type)]
+        stack = next((stack for stack in stacks if _parallel(stack[0], header)), None)
+        stacks.append([header]) if stack is None else stack.append(header)
+    return groups
+
+
+@lru_cache(maxsize=1024)
+def _part(image_type: tuple[str, ...]) -> str:
+    return str((components(image_type), "DERIVED" in image_type))
+
+
+def _may_mix_components(stack: list[Header]) -> bool:
+    return stack[0].scanner[0].startswith("GE") and 1 < len(stack) / len(slice_positions(stack)) <= 4
 
 
 def _parallel(first: Header, second: Header) -> bool:

@@ -7,28 +7,18 @@ from pathlib import Path
 from radiogenomics.core.case import Case
 from radiogenomics.core.errors import InputError
 from radiogenomics.core.ids import counted, id_key, some
+from radiogenomics.core.regions import REGIONS
 from radiogenomics.core.settings import Settings
 from radiogenomics.io.results import layout
 from radiogenomics.io.sources.bids import find_bids, is_bids
-from radiogenomics.io.sources.choice import Draft
+from radiogenomics.io.sources.choice import Candidate, Draft
 from radiogenomics.io.sources.decathlon import description_of, find_decathlon
-from radiogenomics.io.sources.files import SIDECAR_SUFFIXES, Unused, image_stem, walk
+from radiogenomics.io.sources.files import SIDECAR_SUFFIXES, Unused, image_stem, may_be_dicom, walk
+from radiogenomics.io.sources.image_files import mask_candidate
 from radiogenomics.io.sources.manifest import read_manifest
+from radiogenomics.io.sources.mask_folder import owner_in_name, owners_by_name, take_masks
 from radiogenomics.io.sources.named import find_named
-
-_NEVER_DICOM = (
-    *SIDECAR_SUFFIXES,
-    ".csv",
-    ".tsv",
-    ".xlsx",
-    ".txt",
-    ".md",
-    ".toml",
-    ".html",
-    ".pdf",
-    ".png",
-    ".zip",
-)
+from radiogenomics.io.sources.vocabulary import MASK, is_ruled_out, words
 
 
 @dataclass(frozen=True)
@@ -37,6 +27,7 @@ class Found:
     cases: list[Case]  # in order of id
     unused: Unused
     has_dicom: bool  # then the names of files and folders may give a patient away
+    remarks: list[str]  # a line for each part of the input that the user may believe was used
 
     @property
     def ids(self) -> list[str]:
@@ -61,35 +52,48 @@ class Found:
         return (
             f"Found {counted(len(self.cases), 'case')} of {patients}: "
             f"{complete} with all four sequences, {sum(bool(case.mask) for case in self.cases)} with a mask."
+            + "".join(f"\n{line}" for line in self.remarks)
         )
 
 
-def find_cases(mri: Path | str, settings: Settings) -> Found:
-    """Find the cases in a folder, at any depth, or read them from a manifest. No voxel is read."""
+def find_cases(mri: Path | str, settings: Settings, masks: Path | str | None = None) -> Found:
+    """Find the cases in a folder, at any depth, or read them from a manifest. No voxel is read.
+
+    Those in the folder `masks` take the place of the cases' own.
+    """
+    if masks and settings.segment.ignore_supplied:
+        raise InputError(
+            "--masks gives masks, but --segment or the model's settings ignore all that are given."
+        )
+    remarks: list[str] = []
     source, unused = Path(mri).absolute(), Unused()
     source = source.resolve() if ".." in source.parts else source
     if not source.exists():
         raise InputError(f"{mri} does not exist.")
     if source.is_file() and image_stem(source) is not None:
         raise InputError(f"{mri} is a single image. Give its folder, or a manifest.")
-    drafts = _search(source, settings, unused) if source.is_dir() else read_manifest(source)
+    drafts = _search(source, settings, unused) if source.is_dir() else read_manifest(source, remarks)
     if not any(draft.sequences or draft.failure for draft in drafts):
         raise InputError(_nothing_found(mri, drafts, unused))
     repeated = [name for name, uses in Counter(d.case_id.casefold() for d in drafts).items() if uses > 1]
     if repeated:
         raise InputError(f"{mri} has more than one case named {some(repeated)}. Rename one of each.")
     drafts.sort(key=lambda draft: draft.case_id)
+    if masks:
+        remarks += take_masks(Path(masks).absolute(), drafts, unused)
+    for draft in drafts:
+        if (given := [one for one in draft.candidates if one.role == MASK]) and all(m.refusal for m in given):
+            remarks.append(f"{draft.case_id} is segmented, because its mask {given[0].refusal}.")
     cases = [draft.settle(settings.cases.label_scheme, unused) for draft in drafts]
     cases = [replace(case, synthetic=layout.DEMO_INPUT in source.parts) for case in cases]
-    return Found(source, cases, unused, any(draft.from_dicom for draft in drafts))
+    return Found(source, cases, unused, any(draft.from_dicom for draft in drafts), remarks)
 
 
 def _search(root: Path, settings: Settings, unused: Unused) -> list[Draft]:
     bids, named, others, described = list[Path](), list[Path](), list[Path](), defaultdict(list)
-    files = list(walk(root, unused))
-    for path in files:
+    for path in walk(root, unused):
         if image_stem(path) is None:
-            if not path.name.lower().endswith(_NEVER_DICOM):
+            if may_be_dicom(path):
                 others.append(path)
             elif not path.name.lower().endswith(SIDECAR_SUFFIXES):
                 unused[path] = "it is no image"
@@ -97,8 +101,7 @@ def _search(root: Path, settings: Settings, unused: Unused) -> list[Draft]:
             described[description].append(path)
         else:
             (bids if is_bids(path) else named).append(path)
-    present = set(files)
-    drafts = find_bids(bids, present, unused) + find_named(root, named, present, unused)
+    drafts = find_bids(bids, unused) + find_named(root, named, unused)
     for description, images in described.items():
         drafts += find_decathlon(description, images, unused)
     if others:
@@ -117,7 +120,8 @@ def _absorb_conversions(drafts: list[Draft], studies: list[Draft]) -> list[Draft
     """
     within = defaultdict(list)
     for study in studies:
-        for folder in (study.folder, *study.folder.parents) if study.folder else ():
+        homes = filter(None, [study.folder, *study.other_folders])
+        for folder in {place for home in homes for place in (home, *home.parents)}:
             within[folder].append(study)
     kept = []
     for draft in drafts:
@@ -149,8 +153,10 @@ def _attach_strays(drafts: list[Draft], unused: Unused) -> list[Draft]:
             if draft.folder:
                 owners[draft.folder].append(draft)
     shelves = {key.parent for key in owners if isinstance(key, Path)}
-    kept = []
+    kept, by_name = [], owners_by_name([draft for draft in drafts if draft.sequences])
     for draft in drafts:
+        if not draft.sequences and draft.candidates and not _hand_over_regions(draft, by_name):
+            continue
         paths = [candidate.source for candidate in draft.candidates if isinstance(candidate.source, Path)]
         if draft.sequences or not paths:
             kept.append(draft)
@@ -166,6 +172,17 @@ def _attach_strays(drafts: list[Draft], unused: Unused) -> list[Draft]:
         else:
             unused |= dict.fromkeys(paths, "it belongs to no case with a T1, T1-Gd, T2 or FLAIR")
     return kept
+
+
+def _hand_over_regions(stray: Draft, owners: dict[str, list[Draft]]) -> list[Candidate]:
+    """Give away the masks in which a word for a region is part of a case's name. Returns what is left."""
+    for mask in [one for one in stray.candidates if one.region in REGIONS and isinstance(one.source, Path)]:
+        path = Path(str(mask.source))
+        owned = owner_in_name(image_stem(path) or "", owners)
+        if owned and not is_ruled_out(owned[1]) and mask.region in words(owned[0].case_id, outline=True):
+            owned[0].candidates.append(mask_candidate(path, owned[1]))
+            stray.candidates.remove(mask)
+    return stray.candidates
 
 
 def _nothing_found(mri: Path | str, drafts: list[Draft], unused: Unused) -> str:

@@ -1,16 +1,38 @@
 """The files under a folder, without the clutter."""
 
+import json
 import os
 from collections.abc import Iterator
+from contextlib import suppress
+from itertools import combinations
 from pathlib import Path
+from typing import Any
 
+from radiogenomics.io import limits
 from radiogenomics.io.results.layout import OURS_FILE
 
 IMAGE_SUFFIXES = (".nii.gz", ".nii", ".nrrd", ".mha")
 SIDECAR_SUFFIXES = (".json", ".bval", ".bvec", ".bvals", ".bvecs")
+_NEVER_DICOM = (
+    *SIDECAR_SUFFIXES,
+    ".csv",
+    ".tsv",
+    ".xlsx",
+    ".txt",
+    ".md",
+    ".toml",
+    ".html",
+    ".pdf",
+    ".png",
+    ".zip",
+)
 _CLUTTER = {"__macosx", "thumbs.db", "desktop.ini", "@eadir", "$recycle.bin", "dicomdir"}
 
 Unused = dict[Path, str]  # files that are part of no case, and why
+# Of an image that is not used, only the first of these leaves open that it is one of the sequences.
+NAMELESS = "its name is not understood"
+RULED_OUT = "is a localiser, a map, phase, fat, a short echo or another image that is not measured"
+_MOST_ENTITIES = 8
 
 
 def walk(root: Path, unused: Unused) -> Iterator[Path]:
@@ -45,10 +67,41 @@ def image_stem(path: Path) -> str | None:
     return next((name[: -len(suffix)] for suffix in IMAGE_SUFFIXES if name.lower().endswith(suffix)), None)
 
 
+def may_be_dicom(path: Path) -> bool:
+    return not path.name.lower().endswith((*IMAGE_SUFFIXES, *_NEVER_DICOM))
+
+
 def sidecars(image: Path, role: str) -> tuple[Path, ...]:
-    """The files that a diffusion or perfusion series needs beside it."""
-    if role not in ("DWI", "DSC"):
-        return ()
+    """The files that a diffusion or perfusion series needs. Of two with one suffix, the later overrides."""
+    suffixes = {"DWI": SIDECAR_SUFFIXES, "DSC": (".json",)}.get(role, ())
+    found = {suffix: applicable(image, suffix) for suffix in suffixes}
+    return tuple(
+        path for suffix, paths in found.items() for path in (paths if suffix == ".json" else paths[-1:])
+    )
+
+
+def applicable(image: Path, suffix: str) -> list[Path]:
+    """An image's sidecars with this suffix: any that it inherits in BIDS, from the top down, then its own."""
     stem = image_stem(image) or image.stem
-    suffixes = SIDECAR_SUFFIXES if role == "DWI" else (".json",)
-    return tuple(path for suffix in suffixes if (path := image.with_name(stem + suffix)).is_file())
+    *entities, kind = stem.split("_")
+    folders = image.parents[:3]
+    depth = next((n for n, folder in enumerate(folders, 1) if [folder.name] == entities[:1]), 0)
+    paths = [image.with_name(stem + suffix)]
+    if depth and stem.startswith("sub-") and len(entities) <= _MOST_ENTITIES:
+        subsets = [subset for size in range(len(entities) + 1) for subset in combinations(entities, size)]
+        paths = [
+            folder / ("_".join([*subset, kind]) + suffix)
+            for level, folder in enumerate(reversed(image.parents[: depth + 1]))
+            for subset in subsets
+            if level or entities[0] not in subset
+        ]
+    return [path for path in paths if path.is_file()]
+
+
+def sidecar_fields(image: Path) -> dict[str, Any]:
+    """What an image's JSON sidecars say. One that cannot be read says nothing."""
+    fields: dict[str, Any] = {}
+    for path in applicable(image, ".json"):
+        with suppress(ValueError, TypeError, RecursionError):
+            fields |= json.loads(limits.read_within(path, limits.MAX_SIDECAR_BYTES), strict=False)
+    return fields

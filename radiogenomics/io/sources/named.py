@@ -1,8 +1,6 @@
 """Image files that their names and folders sort into cases."""
 
-import json
 import math
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -11,35 +9,44 @@ from pathlib import Path
 from radiogenomics.core.case import Quality
 from radiogenomics.core.cells import possible_dates
 from radiogenomics.core.sequences import SEQUENCES
-from radiogenomics.io.sources import collections
+from radiogenomics.io.sources import collections, identities
 from radiogenomics.io.sources.choice import Candidate, Draft
 from radiogenomics.io.sources.files import Unused, image_stem
-from radiogenomics.io.sources.vocabulary import MASK, role_of, split_name, tokens, words
+from radiogenomics.io.sources.identities import TIME_POINT, Label
+from radiogenomics.io.sources.image_files import candidate_for, tell_contrast_from_sidecars
+from radiogenomics.io.sources.vocabulary import (
+    ANATOMY,
+    MASK,
+    Name,
+    is_processing,
+    role_of,
+    split_name,
+    tokens,
+    words,
+)
 
 _CONTAINERS = {"anat", "nifti", "nii", "niftis", "images", "mri", "scans", "structural"}
-_TIME_POINT = re.compile(
-    r"(pre|post)[-_ ]?op\w*|baseline|follow[-_ ]?up.*|(ses|session|tp|timepoint|visit|week)[-_ ]?\d[\d-]*",
-    re.IGNORECASE,
-)
 
 
 @dataclass(frozen=True)
 class _Named:
     folder: Path
-    identity: str
+    label: Label
     candidate: Candidate
 
 
-def find_named(root: Path, images: Iterable[Path], present: set[Path], unused: Unused) -> list[Draft]:
+def find_named(root: Path, images: Iterable[Path], unused: Unused) -> list[Draft]:
     """One draft per case folder, or per id where a folder holds several cases' files."""
     by_folder = defaultdict(list)
     for path in images:
         by_folder[path.parent].append(path)
     homes = defaultdict(list)
     for folder, paths in by_folder.items():
-        for named in _read_folder(folder, paths, root, present, unused):
+        for named in _read_folder(folder, paths, root, unused):
             homes[named.folder].append(named)
-    drafts = [draft for folder, files in homes.items() for draft in _split_folder(folder, files, root)]
+    endings = Counter(after for files in homes.values() for after in {file.label.after for file in files})
+    recurring = {after for after, folders in endings.items() if folders > 1 and not after.isdecimal()}
+    drafts = [draft for folder, files in homes.items() for draft in _split(folder, files, root, recurring)]
     drafts = _merge_upenn(drafts)
     _name_cases([draft for draft in drafts if draft.sequences], root)
     for draft in drafts:
@@ -49,100 +56,73 @@ def find_named(root: Path, images: Iterable[Path], present: set[Path], unused: U
     return drafts
 
 
-def candidate_for(path: Path, said: set[str], present: set[Path], unused: Unused) -> Candidate | None:
-    """What a file is, given the meanings in its name. Plain names rank before qualified ones."""
-    stem = image_stem(path) or ""
-    role = role_of(said)
-    if role in (None, "DWI", "DSC") and any(path.with_name(stem + s) in present for s in (".bval", ".bvals")):
-        role = "DWI"
-    elif role in (None, "DWI"):
-        unused[path] = "diffusion without a .bval" if role else "its name is not understood"
-        return None
-    penalty = ("worse" in said) - ("better" in said)
-    if role == MASK:  # t1_mask may well be a brain mask
-        penalty += bool(said & {"T1", "T2", "FLAIR"}) - ("tumour" in said)
-    return Candidate(role, path, (penalty, len(tokens(stem)), stem))
-
-
-def tell_contrast_from_sidecars(draft: Draft) -> None:
-    """Where no name says T1-Gd, the JSON that dcm2niix wrote beside a T1 may."""
-    for index, candidate in enumerate(draft.candidates if "T1Gd" not in draft.sequences else ()):
-        if candidate.role == "T1" and isinstance(path := candidate.source, Path):
-            try:
-                sidecar = dict(json.loads(path.with_name(f"{image_stem(path)}.json").read_bytes()))
-            except (OSError, ValueError, TypeError):
-                continue
-            said = words(str(sidecar.get("SeriesDescription", "")))
-            agent = sidecar.get("ContrastBolusIngredient") or sidecar.get("ContrastBolusAgent")
-            if (agent or "post" in said) and "pre" not in said:
-                draft.candidates[index] = replace(candidate, role="T1Gd")
-
-
-def _read_folder(
-    folder: Path, paths: list[Path], root: Path, present: set[Path], unused: Unused
-) -> list[_Named]:
-    folder_identity, folder_words = split_name(folder.name)
-    names_a_role = not folder_identity and role_of(folder_words) is not None and folder != root
+def _read_folder(folder: Path, paths: list[Path], root: Path, unused: Unused) -> list[_Named]:
+    stems = {path: image_stem(path) or "" for path in paths}
+    scans = [name for name in map(split_name, stems.values()) if role_of(name.said) in SEQUENCES]
+    # A folder of scans that is called WT holds wild-type tumours, not whole ones.
+    of_folder = split_name(folder.name, outline=False if scans else None)
+    has_own_name = bool(of_folder.before or of_folder.after)
+    folder_role = None if has_own_name or folder == root else role_of(of_folder.said)
+    owners = {name.before.lower() for name in scans if name.before and not name.after}
     files = []
-    for path in paths:
-        stem = image_stem(path) or ""
-        own = (
-            stem[len(folder.name) :]
-            if folder_identity and stem.lower().startswith(folder.name.lower())
-            else ""
-        )
-        if own[:1].isalnum() or not role_of(words(own)):
-            identity, said = split_name(stem)
-        else:  # the case's own name may hold any word
-            identity, said = folder.name, split_name(own)[1]
-        if names_a_role and role_of(said) in (None, "T1") and not said & {"other", "tissue", "brain"}:
-            said = said | folder_words
-        if candidate := candidate_for(path, said, present, unused):
-            files.append(_Named(folder, identity, candidate))
+    for path, stem in stems.items():
+        name = split_name(stem, outline=folder_role == MASK if folder_role else None)
+        if has_own_name and (own := _without(folder.name, stem)):  # the case's own name may hold any word
+            name = Name(own.said, folder.name, "")
+        elif role_of(name.said) == MASK:
+            ends = [token.end() for token in tokens(stem) if stem[: token.end()].lower() in owners]
+            if ends and (own := _without(stem[: ends[-1]], stem)) and not own.before:
+                name = Name(own.said, stem[: ends[-1]], own.after)
+        said = name.said
+        is_open = role_of(said) in (None, "T1") and not said & {"other", "tissue", "brain"}
+        if folder_role and (is_open or role_of(said) == folder_role == MASK):
+            said = said | of_folder.said
+        if candidate := candidate_for(path, said, unused):
+            files.append(_Named(folder, Label(candidate.role, name.before, name.after), candidate))
     sequences = {file.candidate.role for file in files} & set(SEQUENCES)
     wrapper = len(paths) == 1 and folder.name in (image_stem(paths[0]), paths[0].name)
     is_case = len(sequences) > 1 and folder.parent == root and folder.name != "anat"
-    if folder != root and not is_case and (names_a_role or wrapper or folder.name.lower() in _CONTAINERS):
+    if folder != root and not is_case and (folder_role or wrapper or folder.name.lower() in _CONTAINERS):
         return [replace(file, folder=folder.parent) for file in files]
     return files
 
 
-def _split_folder(folder: Path, files: list[_Named], root: Path) -> list[Draft]:
-    by_identity = defaultdict(list)
-    for file in files:
-        by_identity[file.identity].append(file.candidate)
-    roles = {name: {candidate.role for candidate in group} for name, group in by_identity.items()}
-    if _are_several_cases(roles, at_root=folder == root):
-        return [Draft(name or folder.name, group) for name, group in by_identity.items()]
-    main = next((name for name, found in roles.items() if name and _is_study(found)), "")
-    draft = Draft(folder.name, [_beside(main, file) for file in files], folder=folder)
+def _without(owner: str, stem: str) -> Name | None:
+    """What a file name says after its owner's name, if it begins with that and goes on to name a role."""
+    rest = stem[len(owner) :]
+    if not stem.lower().startswith(owner.lower()) or rest[:1].isalnum():
+        return None
+    said = words(rest)
+    return split_name(rest) if role_of(said) or said & ANATOMY else None
+
+
+def _split(folder: Path, files: list[_Named], root: Path, recurring: set[str]) -> list[Draft]:
+    """A folder's cases. `recurring` are the endings of names that other folders have too."""
+    labels = [file.label for file in files]
+    ids = identities.identify(labels)
+    roles = identities.roles_by_id(ids, labels)
+    # t1_foo, t2_foo and flair_bar in a patient's folder are one study, whatever foo and bar were.
+    are_endings = not any(label.before for label in labels) and identities.complete_each_other(roles)
+    if are_endings and recurring.issuperset(filter(None, ids)):
+        ids = [""] * len(ids)
+    elif not (are_endings and identities.has_digit(folder.name)) and identities.are_several_cases(
+        roles, at_root=folder == root
+    ):
+        drafts = {name: Draft(name or folder.name) for name in roles}
+        for name, file in zip(ids, files, strict=True):
+            drafts[name].candidates.append(file.candidate)
+        return list(drafts.values())
+    main = next((name for name, found in roles.items() if name and identities.is_study(found)), "")
+    candidates = [_beside(main, name, file.candidate) for name, file in zip(ids, files, strict=True)]
+    draft = Draft(folder.name, candidates, folder=folder)
     if not draft.sequences:
-        draft.aliases = list(by_identity)  # to find the case that these masks or maps belong to
+        draft.aliases = list(roles)  # to find the case that these masks or maps belong to
     return [draft]
 
 
-def _are_several_cases(roles: dict[str, set[str]], *, at_root: bool) -> bool:
-    """Whether the ids in a folder's file names are patients'. They may be series' numbers instead."""
-    named = {name: found for name, found in roles.items() if name}
-    everything = set().union(*roles.values())
-    if "" not in roles and len(named) > 1:
-        one_sequence_each = len(everything) == 1 and (at_root or len(named) > 2)
-        if one_sequence_each or everything.isdisjoint(SEQUENCES):
-            return True
-    patterns = {name: re.sub(r"\d+", "0", name) for name in named}
-    uses = Counter(patterns.values())
-    numbered_alike = any(uses[patterns[name]] > 1 and _is_study(found) for name, found in named.items())
-    return numbered_alike or sum(len(found) > 1 for found in named.values()) > 1
-
-
-def _is_study(roles: set[str]) -> bool:
-    return len(roles.intersection(SEQUENCES)) > 1
-
-
-def _beside(main: str, file: _Named) -> Candidate:
+def _beside(main: str, identity: str, candidate: Candidate) -> Candidate:
     """A scan named unlike the folder's others is a last resort, as it may be another patient's."""
-    candidate = file.candidate
-    if candidate.role not in SEQUENCES or not file.identity or main.casefold() in file.identity.casefold():
+    if candidate.role not in SEQUENCES or not identity or main.casefold() in identity.casefold():
         return candidate
     doubt = f"the {candidate.role} is named unlike the other scans, and may be another patient's"
     return replace(candidate, rank=(math.inf, *candidate.rank), quality=Quality(doubts=[doubt]))
@@ -166,7 +146,7 @@ def _name_cases(drafts: list[Draft], root: Path) -> None:
         name, folder = draft.case_id, draft.folder
         day = collections.date_in(name)
         draft.acquired = possible_dates(day)["any"] if day else None
-        if folder and folder != root and (name == day or _TIME_POINT.fullmatch(name)):
+        if folder and folder != root and (name == day or TIME_POINT.fullmatch(name)):
             if folder.parent != root or not day:  # eight digits alone may be a hospital number
                 draft.patient_id, draft.case_id = folder.parent.name, f"{folder.parent.name}_{name}"
         elif day and name.endswith(day) and name[-len(day) - 1 : -len(day)] in ("_", "-", " "):
@@ -179,3 +159,14 @@ def _name_cases(drafts: list[Draft], root: Path) -> None:
             source = draft.candidates[0].source
             place = draft.folder or (source.parent / draft.case_id if isinstance(source, Path) else root)
             draft.case_id = "_".join(place.relative_to(root).parts) or draft.case_id
+    _assign_processed_copies(drafts, root)
+
+
+def _assign_processed_copies(drafts: list[Draft], root: Path) -> None:
+    """P01/raw and P01/registered hold one patient, who must not be trained on twice."""
+    patients = {draft.folder: draft.patient_id or draft.case_id for draft in drafts if draft.folder}
+    for draft in drafts:
+        folder = draft.folder
+        if folder and root in folder.parent.parents and all(is_processing(t[0]) for t in tokens(folder.name)):
+            above = next((patients[place] for place in folder.parents[:2] if place in patients), None)
+            draft.patient_id = above or "_".join(folder.parent.relative_to(root).parts)

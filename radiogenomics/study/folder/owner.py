@@ -226,6 +226,8 @@ def open_folder(
     options: Mapping[str, Any],
 ) -> Iterator[ResultFolder]:
     """Lock the folder. Refuse it if these steps would overwrite an input, or anything that is not theirs."""
+    if (masks := options.get("masks")) and Path(out).resolve().is_relative_to(Path(masks).resolve()):
+        raise InputError(f"{out} lies in --masks, which is never written to. Choose another --out.")
     lock, folder = Lock(Path(out).absolute()), None
     try:
         folder = ResultFolder(

@@ -44,4 +44,5 @@ def _check_headers(task: Task) -> None:
     for role, scan in task.case.inputs.items():
         needed = role in SEQUENCES or (scan is task.supplied_mask and not task.correction)
         if needed and scan.dicom_series is None:
-            read_grid(scan, Quality(), series=role == "mask")
+            for part in scan.parts:
+                read_grid(part, Quality(), series=role == "mask")

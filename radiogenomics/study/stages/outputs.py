@@ -88,7 +88,7 @@ def _export_dicom_seg(task: Task, prepared: Prepared, aligned: AlignedCase, qual
     """A SEG that cannot be made is noted, and costs the case nothing else."""
     case, sequence = task.case, next(iter(prepared.given_grids))
     if case.scans[sequence].dicom_series is None:
-        quality.notes.append(f"no DICOM SEG was written, because the {sequence} is not DICOM")
+        quality.notes.append(f"{layout.NO_DICOM_SEG}, because the {sequence} is not DICOM")
         return
     from radiogenomics.io.images.dicom_seg import write_dicom_seg
 
@@ -102,7 +102,7 @@ def _export_dicom_seg(task: Task, prepared: Prepared, aligned: AlignedCase, qual
             automatic=quality.measures["mask_source"] == "segmented",
         )
     except InputError as error:
-        quality.notes.append(f"no DICOM SEG was written, because {error}")
+        quality.notes.append(f"{layout.NO_DICOM_SEG}, because {error}")
 
 
 def _with_discovery(case: Case, result: CaseResult) -> CaseResult:

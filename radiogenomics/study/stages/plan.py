@@ -62,7 +62,7 @@ def plan_case(task: Task) -> Plan:
         )
     if mask:
         checksums["mask"] = _checksum(mask)
-        masks.append([checksums["mask"], mask.selector, mask.name, case.label_scheme])
+        masks.append([checksums["mask"], mask.selector, mask.name, case.label_scheme, case.mask_scan])
     # The supplied mask tells whether a correction of it has subregions.
     if source == "corrected" and supplied and all(path.is_file() for path in supplied.paths):
         masks.append([_checksum(supplied), supplied.selector])
@@ -81,6 +81,8 @@ def plan_case(task: Task) -> Plan:
 
 def _checksum(scan: Scan) -> str:
     try:
+        if scan.regions:  # which file is which region matters
+            return fingerprint([checksum(path) for path in scan.paths])
         return checksum(*scan.paths)
     except OSError as error:
         raise InputError(f"{scan.name} cannot be read: {error.strerror}.") from error

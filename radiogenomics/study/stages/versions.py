@@ -32,7 +32,7 @@ VERSIONS = {
 }
 # These outdate caches alone. Raise the first when a check changes which cases are `ok`, or mends cases that
 # were handled wrongly, and the second when the code that draws pages changes.
-CHECKS_VERSION, PAGE_VERSION = 2, 1
+CHECKS_VERSION, PAGE_VERSION = 3, 1
 
 
 def stage_version(stage: str) -> Any:
