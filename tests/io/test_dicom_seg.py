@@ -70,6 +70,21 @@ def test_a_series_with_a_gap_and_without_optional_headers(tmp_path):
     assert highdicom.seg.segread(path).SegmentSequence[0].SegmentLabel == "Whole tumour"
 
 
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"PatientSex": "0000"},
+        {"PatientBirthDate": "00000000", "StudyTime": "99"},
+        {"FrameOfReferenceUID": ""},
+    ],
+)
+@pytest.mark.filterwarnings("ignore:Invalid value")
+def test_what_an_anonymiser_left_does_not_stop_it(tmp_path, fields):
+    labels = speckles(OBLIQUE)
+    slices = dicom_series(labels, 2, **fields)
+    np.testing.assert_array_equal(on_source(export(tmp_path, labels, slices), slices), labels.data)
+
+
 def test_a_source_that_is_one_multiframe_file(tmp_path):
     labels = speckles(OBLIQUE)
     slices = dicom_series(labels, 2, SeriesDate="20200301", SeriesTime="120000", ReferringPhysicianName="")
@@ -101,7 +116,7 @@ def test_extract_writes_it_to_private_and_keeps_it_current(tmp_path):
     (case,) = set(run(False).statuses) - {"nifti"}
     assert not list(out.rglob("*.dcm"))
     write_volume(out / "cases" / case / "segmentation_corrected.nii.gz", phantom.labels)
-    run(True)
+    assert run(True).unused == ["nifti: no DICOM SEG was written, because the T1Gd is not DICOM."]
     path = out / "private" / "dicom_seg" / f"{case}.dcm"
     assert list(out.rglob("*.dcm")) == [path]
     assert highdicom.seg.segread(path).PatientName == "Planted^Name"

@@ -59,7 +59,7 @@ def _open(path: Path, name: str) -> tuple[Any, tuple[int, ...], np.ndarray]:
 
 def _voxels(image: SimpleITK.Image) -> np.ndarray:
     data = SimpleITK.GetArrayFromImage(image).T
-    return np.moveaxis(data, 0, -1) if image.GetNumberOfComponentsPerPixel() > 1 else data
+    return np.moveaxis(data, 0, -1) if data.ndim > image.GetDimension() else data
 
 
 def _affine(image_or_reader: Any, name: str) -> np.ndarray:

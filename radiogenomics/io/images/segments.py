@@ -16,6 +16,7 @@ from radiogenomics.io.sources.segment_names import NO_TUMOUR_SEGMENT, structure_
 from radiogenomics.io.sources.vocabulary import NO_TUMOUR, RESECTION, TUMOUR, structure_named
 
 MOST_LABELS = 12  # a mask with more values holds intensities or probabilities
+_LARGEST_CORE = 0.8  # of the whole tumour; a larger one may be a second outline of the same thing
 _OUTER_FIRST = ("WT", "ED", "TC", "NET", "ET")
 _IN_WORDS = {"ED": "oedema", "TC": "tumour core", "NET": "non-enhancing core", "ET": "enhancing tumour"}
 
@@ -80,7 +81,7 @@ def read_region_files(scan: Scan, quality: Quality) -> Stored:
     A file that names no region and has several labels is a whole mask already, and is returned as it is.
     """
     named = set(scan.regions)
-    suffice = bool(named & {"WT", "ED"} and named & {"TC", "ET", TUMOUR})
+    suffice = "WT" in named or bool("ED" in named and named & {"TC", "ET", TUMOUR})
     layers, names = [], []
     for part, region in zip(scan.parts, scan.regions, strict=True):
         stored = read_file(part, quality)
@@ -131,12 +132,16 @@ def _voxels(stored: Stored, segment: Segment) -> np.ndarray:
 
 
 def _regions(stored: Stored, shown: dict[Segment, str]) -> dict[str, np.ndarray]:
-    """Each region's voxels. A plain tumour is the whole one, or the core if there is a whole one too."""
-    plain = "TC" if "WT" in shown.values() and "TC" not in shown.values() else "WT"
+    """Each region's voxels. A plain tumour is the whole one, or the core if a whole one is clearly larger."""
     regions: dict[str, np.ndarray] = {}
     for segment, structure in shown.items():
-        region = plain if structure == TUMOUR else structure
-        regions[region] = regions.get(region, False) | _voxels(stored, segment)
+        regions[structure] = regions.get(structure, False) | _voxels(stored, segment)
+    if (plain := regions.pop(TUMOUR, None)) is not None:
+        whole = regions.get("WT", np.False_)
+        if "TC" not in regions and np.count_nonzero(plain) < _LARGEST_CORE * np.count_nonzero(whole):
+            regions["TC"] = plain
+        else:
+            regions["WT"] = whole | plain
     return regions
 
 

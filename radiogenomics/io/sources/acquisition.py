@@ -63,13 +63,13 @@ class Acquisition:
     def rules_out(self, role: str | None) -> bool:
         """Whether it is a localiser, a projection, a map, phase or fat, or as a T2 the short echo."""
         kinds = set(self.image_type)
-        if kinds & _NO_MAGNITUDE:
+        if kinds & (_NO_MAGNITUDE | _NO_VOLUME):
             return True
         if role not in (None, "T1Gd", *ANATOMY):
             return False
         is_map = any(map(_MAP.fullmatch, kinds)) or ("map" in self.said and self.said & ANATOMY)
         is_short = role == "T2" and 0 < self.echo_ms < PROTON_DENSITY_MS
-        return bool(kinds & (_NO_VOLUME | _FAT) or "never" in self.said or is_map or is_short)
+        return bool(kinds & _FAT or "never" in self.said or is_map or is_short)
 
 
 def with_contrast(roles: Sequence[str | None], acquisitions: Sequence[Acquisition]) -> list[str | None]:

@@ -77,9 +77,8 @@ class DicomSeries:
             return True
         if self.slices < FEWEST_SLICES and "MOSAIC" not in header.image_type:
             return True
-        return is_ruled_out(self.said) or self.acquisition.rules_out(
-            named if named not in TIME_SERIES else None
-        )
+        is_adc = "ADC" in (*header.image_type, *self.said)
+        return is_ruled_out(self.said) or self.acquisition.rules_out("ADC" if is_adc else named)
 
     def role(self) -> str | None:
         """By its description; failing that, by its timing. A T1's contrast is taken from the name alone."""

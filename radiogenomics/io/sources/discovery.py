@@ -81,12 +81,20 @@ def find_cases(mri: Path | str, settings: Settings, masks: Path | str | None = N
     drafts.sort(key=lambda draft: draft.case_id)
     if masks:
         remarks += take_masks(Path(masks).absolute(), drafts, unused)
-    for draft in drafts:
-        if (given := [one for one in draft.candidates if one.role == MASK]) and all(m.refusal for m in given):
-            remarks.append(f"{draft.case_id} is segmented, because its mask {given[0].refusal}.")
+    remarks += _refused_masks(drafts)
     cases = [draft.settle(settings.cases.label_scheme, unused) for draft in drafts]
     cases = [replace(case, synthetic=layout.DEMO_INPUT in source.parts) for case in cases]
     return Found(source, cases, unused, any(draft.from_dicom for draft in drafts), remarks)
+
+
+def _refused_masks(drafts: list[Draft]) -> list[str]:
+    """A line for each cause that leaves cases without the mask that they came with."""
+    causes = defaultdict(list)
+    for draft in drafts:
+        refusals = [one.refusal for one in draft.candidates if one.role == MASK]
+        if refusals and all(refusals):
+            causes[refusals[0]].append(draft.case_id)
+    return [f"Segmented, because the mask {cause}: {some(ids)}." for cause, ids in causes.items()]
 
 
 def _search(root: Path, settings: Settings, unused: Unused) -> list[Draft]:

@@ -84,18 +84,16 @@ def applicable(image: Path, suffix: str) -> list[Path]:
     """An image's sidecars with this suffix: any that it inherits in BIDS, from the top down, then its own."""
     stem = image_stem(image) or image.stem
     *entities, kind = stem.split("_")
-    folders = image.parents[:3]
-    depth = next((n for n, folder in enumerate(folders, 1) if [folder.name] == entities[:1]), 0)
-    paths = [image.with_name(stem + suffix)]
-    if depth and stem.startswith("sub-") and len(entities) <= _MOST_ENTITIES:
+    places, above = [(image.parent, [stem])], image.parts[-2:-5:-1]
+    if stem.startswith("sub-") and 0 < len(entities) <= _MOST_ENTITIES and entities[0] in above:
         subsets = [subset for size in range(len(entities) + 1) for subset in combinations(entities, size)]
-        paths = [
-            folder / ("_".join([*subset, kind]) + suffix)
-            for level, folder in enumerate(reversed(image.parents[: depth + 1]))
-            for subset in subsets
-            if level or entities[0] not in subset
-        ]
-    return [path for path in paths if path.is_file()]
+        names = ["_".join([*subset, kind]) for subset in subsets]
+        root, *below = reversed(image.parents[: above.index(entities[0]) + 2])
+        general = [name for name in names if not name.startswith(("sub-", "ses-"))]
+        places = [(root, general), *((folder, names) for folder in below)]
+    # As text, because making so many paths would double the time that finding an archive's cases takes.
+    paths = (f"{folder}{os.sep}{name}{suffix}" for folder, names in places for name in names)
+    return list(map(Path, filter(os.path.isfile, paths)))
 
 
 def sidecar_fields(image: Path) -> dict[str, Any]:

@@ -106,7 +106,11 @@ def _unprocessed(name: str) -> str:
 
 def _spellings(roles: Roles) -> dict[str, str]:
     """For each id, the one that its case goes by: of those alike, the one with most sequences."""
-    keys = {name: _unprocessed(name) for name in roles}
+    # An echo's number ends the name of a series, not of a study.
+    keys = {
+        name: _unprocessed(name if is_study(found) else re.sub(r"_e\d\d?$", "", name))
+        for name, found in roles.items()
+    }
     sequences = defaultdict(set)
     for name, key in keys.items():
         sequences[key] |= roles[name].intersection(SEQUENCES)

@@ -131,9 +131,9 @@ def _holds_paths(cells: Iterable[str | None], home: Path) -> bool:
 
 def _meanings_of_column(name: str, holds_paths: bool) -> set[str]:
     """Empty unless the column's name is understood throughout."""
-    said, before, after = split_name(_SAYS_PATH.sub("", name))
+    said, before, after = split_name(subject := _SAYS_PATH.sub("", name).strip(" _-"))
     # A column called label, tumour or necrosis is about the patient, unless it holds paths.
-    is_vague = re.fullmatch(r"labels?|truth|gt|ground.?truth", name, re.IGNORECASE) or (
+    is_vague = re.fullmatch(r"labels?|truth|gt|ground.?truth", subject, re.IGNORECASE) or (
         "mask" not in said and said & {TUMOUR, RESECTION, *REGIONS}
     )
     is_setting = column_key(name) == column_key(MASK_SCAN)
@@ -171,9 +171,10 @@ class _Resolver:
             candidate = Candidate(role, path)
             if role == MASK:  # the column says which region it is, and the file's name may say which scan
                 named = split_name(image_stem(path) or "").said & {*ANATOMY, "post", "pre", "moved"}
-                candidate = replace(mask_candidate(path, said if said & ANATOMY else said | named), rank=())
+                candidate = mask_candidate(path, said if said & ANATOMY else said | named)
                 draft.label_scheme = scheme_of(path)
-            draft.candidates.append(replace(candidate, channel=int(part) if part.isdecimal() else None))
+            channel, rank = int(part) if part.isdecimal() else None, (0, len(draft.candidates))
+            draft.candidates.append(replace(candidate, channel=channel, rank=rank))
         else:
             self._add_dicom(draft, role, path, part)
 

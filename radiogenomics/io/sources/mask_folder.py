@@ -87,6 +87,9 @@ def _owner_on_path(parts: list[str], owners: Owners) -> tuple[Draft, set[str]] |
     """By the file's own name, or else with the folders above it: P01/seg, P01/preop/seg, edema/P01."""
     for first in reversed(range(len(parts))):
         if owned := owner_in_name("_".join(parts[first:]), owners):
+            folders = (owners.get(id_key(part), []) for part in parts[:first])
+            if any(found and all(draft is not owned[0] for draft in found) for found in folders):
+                continue  # 1/seg_2 is not case 2's
             above = "".join(parts[first - 1 : first])
             return owned[0], owned[1] | (words(f"mask {above}") if is_understood(f"mask {above}") else set())
     return None

@@ -19,6 +19,7 @@ from radiogenomics.io.sources.vocabulary import (
     MASK,
     Name,
     is_processing,
+    is_understood,
     role_of,
     split_name,
     tokens,
@@ -66,13 +67,13 @@ def _read_folder(folder: Path, paths: list[Path], root: Path, unused: Unused) ->
     owners = {name.before.lower() for name in scans if name.before and not name.after}
     files = []
     for path, stem in stems.items():
-        name = split_name(stem, outline=folder_role == MASK if folder_role else None)
-        if has_own_name and (own := _without(folder.name, stem)):  # the case's own name may hold any word
-            name = Name(own.said, folder.name, "")
-        elif role_of(name.said) == MASK:
+        outline = folder_role == MASK if folder_role else None
+        name = _without(folder.name, stem, outline) if has_own_name else None
+        name = name or split_name(stem, outline=outline)
+        if role_of(name.said) == MASK and name.before != folder.name:
             ends = [token.end() for token in tokens(stem) if stem[: token.end()].lower() in owners]
-            if ends and (own := _without(stem[: ends[-1]], stem)) and not own.before:
-                name = Name(own.said, stem[: ends[-1]], own.after)
+            if ends and is_understood(stem[ends[-1] :]):  # P01_2_seg is not P01's
+                name = _without(stem[: ends[-1]], stem, outline) or name
         said = name.said
         is_open = role_of(said) in (None, "T1") and not said & {"other", "tissue", "brain"}
         if folder_role and (is_open or role_of(said) == folder_role == MASK):
@@ -87,13 +88,15 @@ def _read_folder(folder: Path, paths: list[Path], root: Path, unused: Unused) ->
     return files
 
 
-def _without(owner: str, stem: str) -> Name | None:
-    """What a file name says after its owner's name, if it begins with that and goes on to name a role."""
+def _without(owner: str, stem: str, outline: bool | None) -> Name | None:
+    """What a file name says, if it begins with its owner's name, which may hold any word."""
     rest = stem[len(owner) :]
     if not stem.lower().startswith(owner.lower()) or rest[:1].isalnum():
         return None
     said = words(rest)
-    return split_name(rest) if role_of(said) or said & ANATOMY else None
+    if role_of(said) or said & {"mask", *ANATOMY}:
+        return Name(split_name(rest).said, owner, "")
+    return split_name(stem, outline=bool(outline))
 
 
 def _split(folder: Path, files: list[_Named], root: Path, recurring: set[str]) -> list[Draft]:

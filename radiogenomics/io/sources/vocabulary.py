@@ -74,7 +74,8 @@ _PHRASES = {
     rf"(with|plus|incl[a-z]*|and|\+){_GAP}o?edema": "whole",
     r"(eq|tilt|crop)_\d(?!\d)": "resliced",
 }
-_TOKEN = re.compile(rf"(?:{'|'.join(_PHRASES)})(?:(?<![a-z])|(?![a-z]))|[^\W_]+", re.IGNORECASE)
+_PHRASE = re.compile("|".join(_PHRASES))
+_TOKEN = re.compile(rf"(?:{_PHRASE.pattern})(?:(?<![a-z])|(?![a-z]))|[^\W_]+", re.IGNORECASE)
 
 # Words of an outline's name. In a scan's they may be an id, as WT is for wild-type.
 _OF_TUMOUR = r"(tumou?r|lesion)?(core|region|mask|seg)?"
@@ -113,14 +114,16 @@ class Name(NamedTuple):
     after: str  # and after them
 
 
-def tokens(text: str) -> list[re.Match[str]]:
-    return list(_TOKEN.finditer(text))
+@lru_cache(maxsize=4096)
+def tokens(text: str) -> tuple[re.Match[str], ...]:
+    return tuple(_TOKEN.finditer(text))
 
 
 @lru_cache(maxsize=4096)
 def _spelling(token: str) -> str:
     token = token.lower()
-    return next((word for phrase, word in _PHRASES.items() if re.fullmatch(phrase, token)), token)
+    phrases = _PHRASES if _PHRASE.fullmatch(token) else {}
+    return next((word for phrase, word in phrases.items() if re.fullmatch(phrase, token)), token)
 
 
 @lru_cache(maxsize=4096)
@@ -134,6 +137,12 @@ def _meanings(word: str) -> frozenset[str]:
     return frozenset([_MEANING[match["kind"]], after, _MEANING.get(match["before"], "plain")])
 
 
+@lru_cache(maxsize=4096)
+def _outline_meanings(word: str) -> frozenset[str]:
+    return frozenset(meaning for meaning, pattern in _OUTLINES.items() if re.fullmatch(pattern, word))
+
+
+@lru_cache(maxsize=4096)
 def is_processing(token: str) -> bool:
     """Whether a word is one that pipelines append. Two capitals may be a patient's initials."""
     word, initials = _spelling(token), len(token) < 3 and token.isalpha() and token.isupper()
@@ -153,14 +162,18 @@ def _read(text: str, outline: bool | None) -> tuple[tuple[re.Match[str], frozens
     for index, (token, word) in enumerate(zip(found, spelt, strict=True)):
         said, previous, following = set(_meanings(word)), spelt[index - 1], spelt[index + 1 : index + 2]
         if outline:
-            said |= {meaning for meaning, pattern in _OUTLINES.items() if re.fullmatch(pattern, word)}
+            said |= _outline_meanings(word)
         if earlier & ANATOMY and said & ANATOMY:  # flair_to_t1 and flair_t1_space are no T1
             is_target |= bool(_TOWARDS.fullmatch(previous)) or ("T1" in said and following == ["space"])
         if is_target and said & {*ANATOMY, "post", "pre"}:
             said = {"moved"}
         elif word == "native" and "post" in earlier:  # its space, not its contrast
             said = {"plain"}
-        elif appended := _appended(token[0], earlier, text, following):
+        elif (
+            len(word) < 4
+            and (earlier or "ph" in following)
+            and (appended := _appended(token[0], earlier, text, following))
+        ):
             said = {appended}
         elif earlier & subjects and is_processing(token[0]):
             said.add("moved" if _MOVED.fullmatch(word) else "plain")
@@ -172,14 +185,17 @@ def _read(text: str, outline: bool | None) -> tuple[tuple[re.Match[str], frozens
 def _appended(token: str, earlier: set[str], text: str, following: list[str]) -> str | None:
     """What a scanner or dcm2niix means by adding this to a series' name."""
     word, of_a_series = token.lower(), earlier & {*ANATOMY, "gradient", "DWI", "PD", "echo"}
-    if of_a_series and word in ("ph", "opp"):
+    if word.isdecimal():
+        return None
+    is_initials = token == "PH" and "".join(following).isdecimal()
+    if of_a_series and word in ("ph", "opp") and not is_initials:
         return "never"
     if "mp2rage" in text.lower() and earlier and word in ("t1", "div") and following == ["images"]:
         return "never"  # Siemens' T1 map
     if _DIXON.search(text) and earlier and word in ("f", "ff", "op", "out", "opp"):
         return "never"
     if of_a_series and word in ("w", "ip"):
-        return "combined" if word == "w" else "plain"
+        return "combined" if word == "w" and (_DIXON.search(text) or not following) else "plain"
     if "combined" in earlier and word == "den":
         return "better"
     return "echo" if re.fullmatch(r"e\d\d?", token) and (of_a_series or following == ["ph"]) else None
@@ -247,7 +263,9 @@ def structure_named(name: str) -> str:
     text = re.sub(r"(?<=[a-z]{3})(?=[A-Z])|(?<=[A-Za-z]{2})(?=\d)|_", " ", name).lower()
     said = words(text, outline=True)
     region, is_organ = region_of(said), said & {"brain", "tissue"} and text.strip() != "tissue"
-    spared = r"background|normal\b(?<!abnormal)|healthy|anatomical|margin|\bring\b(?!.*enh)|gtv.*(\+|mm\b)"
+    spared = (
+        r"^none$|background|normal\b(?<!abnormal)|healthy|anatomical|margin|\bring\b(?!.*enh)|gtv.*(\+|mm\b)"
+    )
     spared += r"|\b(no|non|minus|without)\W*(tumou?r|gtv)|\b[cpi]tv|brain.*gtv"
     if re.search(spared, text) or (is_organ and region in ("", "WT") and TUMOUR not in said):
         return NO_TUMOUR
@@ -268,9 +286,9 @@ def split_name(stem: str, *, outline: bool | None = None) -> Name:
         for part in (read[: unknown[0]], read[unknown[-1] :])
     )
     anywhere = everything & {"never", "combined"}
-    if role_of(tail) or tail & {"other", "never"} or ("tissue" in tail and not everything & ANATOMY):
+    if _names_an_image(tail, everything):
         return Name(tail | anywhere, stem[: read[unknown[-1]][0].end()], "")
-    if role_of(head) or head & {"other", "never"} or ("tissue" in head and not everything & ANATOMY):
+    if _names_an_image(head, everything):
         # Contrast may be noted anywhere: t1_fl3d_tra_post.
         anywhere |= everything & {"post", "pre", "map", "moved"}
         return Name(head | anywhere, "", stem[read[unknown[0]][0].start() :])
@@ -280,6 +298,13 @@ def split_name(stem: str, *, outline: bool | None = None) -> Name:
     if not (before and after):
         return Name(said, stem, "")
     return Name(said, stem[: read[before[-1]][0].end()], stem[read[after[0]][0].start() :])
+
+
+def _names_an_image(part: set[str], whole: set[str]) -> bool:
+    """Whether a part of a name says what the image is. The bet of t1_foo_bet does not."""
+    return bool(
+        role_of(part) or part & {"mask", "other", "never"} or ("tissue" in part and not whole & ANATOMY)
+    )
 
 
 def harmless_name(name: str, public: Iterable[str]) -> str:
