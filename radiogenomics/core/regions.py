@@ -41,14 +41,6 @@ _SYNONYMS = {
     "msd": "decathlon",
     **dict.fromkeys(("bratspeds", "bratsped2024", "bratspeds2024"), "bratsped"),
 }
-_MEANINGS = (
-    ("none", r"background|cavity|^rc$"),
-    ("NET", r"necro|non.?(contrast.?)?enh|^(ncr|netc?|nec)\b"),
-    ("ED", r"edema|ödem|infiltrat|^(ed|snfh)$"),
-    ("ET", r"enhanc|^et$"),
-    ("TC", r"core|^tc$"),
-    ("WT", r"whole|^wt$"),
-)
 
 
 def scheme_name(text: str) -> str:
@@ -85,11 +77,3 @@ def defined_regions(scheme: str) -> tuple[str, ...]:
     if "ET" in marked:
         return tuple(REGIONS) if marked & {"NET", "TC"} else ("ET", "ED", "WT")
     return ("WT",) if not marked else WITHOUT_ENHANCEMENT if "TC" in marked else tuple(REGIONS)
-
-
-def region_named(name: str) -> str | None:
-    """The region that a label's or segment's name stands for; `none` for what is no tumour."""
-    name = name.strip().lower()
-    if "flair" in name:  # BraTS's "surrounding non-enhancing FLAIR hyperintensity"
-        return "ED"
-    return next((region for region, words in _MEANINGS if re.search(words, name)), None)

@@ -82,6 +82,8 @@ def plan_case(task: Task) -> Plan:
 
 def _checksum(scan: Scan) -> str:
     try:
+        if scan.regions:  # which file is which region matters
+            return fingerprint([checksum(path) for path in scan.paths])
         return checksum(*scan.paths)
     except OSError as error:
         raise InputError(f"{scan.name} cannot be read: {error.strerror}.") from error
