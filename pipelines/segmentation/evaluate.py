@@ -14,6 +14,7 @@ import numpy as np
 import pandas as pd
 
 import radiogenomics as rg
+from pipelines.segmentation.mistakes import in_slices, noisy
 from pipelines.segmentation.patients import ENDINGS, read, split
 from radiogenomics.core.image import Image, LabelMap, dice
 from radiogenomics.core.regions import REGIONS
@@ -23,21 +24,6 @@ from radiogenomics.segment.tumour import LEAST_CONFIDENCE, Segmentation, segment
 from radiogenomics.study.engines import ENGINES
 
 Scans = dict[str, Image]
-
-
-def in_slices(image: Image, thickness: int) -> Image:
-    """Average every few axial slices into one, as a scanner's thick slices do."""
-    count = image.data.shape[2] // thickness
-    affine = image.grid.crop(np.s_[:, :, ::thickness]).affine
-    affine[:3, 3] += image.affine[:3, 2] * (thickness - 1) / 2
-    slabs = image.data[:, :, : count * thickness].reshape(*image.data.shape[:2], count, thickness)
-    return Image(slabs.mean(axis=3), affine)
-
-
-def noisy(image: Image, share: float) -> Image:
-    brain = image.data > 0
-    noise = np.random.default_rng(int(image.data.sum()) % 1000).standard_normal(image.data.shape, np.float32)
-    return image.with_data(np.abs(image.data + share * np.median(image.data[brain]) * noise) * brain)
 
 
 CONDITIONS: dict[str, Callable[[Scans], Scans]] = {

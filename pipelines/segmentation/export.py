@@ -22,7 +22,12 @@ from pipelines.segmentation.unet import UNet
 from radiogenomics.io.files import write_bytes
 from radiogenomics.segment.network import Network, fold
 
-NETWORKS = {"brain": brain_network, "scalp": scalp_network, "sequences": SequenceNetwork, "tumour": tumour_network}
+NETWORKS = {
+    "brain": brain_network,
+    "scalp": scalp_network,
+    "sequences": SequenceNetwork,
+    "tumour": tumour_network,
+}
 
 
 class Graph:
@@ -111,7 +116,9 @@ def classifier_to_onnx(network: SequenceNetwork) -> bytes:
         layer = fuse_conv_bn_eval(block[0], block[1])
         weights = [graph.constant(part.detach().numpy(), np.float32) for part in (layer.weight, layer.bias)]
         found = graph.node("Relu", graph.node("Conv", found, *weights, pads=[1] * 4, strides=layer.stride))
-    pooled = graph.node("Concat", *(graph.node(f"Global{kind}Pool", found) for kind in ("Average", "Max")), axis=1)
+    pooled = graph.node(
+        "Concat", *(graph.node(f"Global{kind}Pool", found) for kind in ("Average", "Max")), axis=1
+    )
     stack = graph.node("Flatten", graph.node("ReduceMean", pooled, axes=[0]))
     head = [graph.constant(part.detach().numpy(), np.float32) for part in network.head.parameters()]
     logits = graph.node("Gemm", stack, *head, transB=1)
@@ -129,7 +136,10 @@ def main() -> None:
     load_weights(network, arguments.checkpoint)
     rng = np.random.default_rng(0)
     if isinstance(network, UNet):
-        model, images = to_onnx(network), fold(rng.random((network.stem[0].in_channels // 8, 48, 32, 64), np.float32))
+        model, images = (
+            to_onnx(network),
+            fold(rng.random((network.stem[0].in_channels // 8, 48, 32, 64), np.float32)),
+        )
         expected = network(torch.from_numpy(images)[None]).sigmoid()[0]
     else:
         model, images = classifier_to_onnx(network), rng.random((6, 3, 48, 64), np.float32)

@@ -56,7 +56,9 @@ def fit(
     batches = DataLoader(
         range(first, steps),
         batch_size=None,
-        collate_fn=lambda step: [*map(torch.from_numpy, draw(np.random.default_rng([seed, step]), step >= last))],
+        collate_fn=lambda step: [
+            *map(torch.from_numpy, draw(np.random.default_rng([seed, step]), step >= last))
+        ],
         **({"num_workers": GPU_FEEDERS, "multiprocessing_context": "fork"} if on_gpu else {}),
     )
     losses = []

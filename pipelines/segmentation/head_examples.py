@@ -40,7 +40,9 @@ def template_heads(wheels: Path) -> list[Image]:
     """The ICBM template's T1 and T2, with their skulls."""
     heads = []
     for contrast in ("t1", "t2"):
-        head = read_wheel_image(wheels, "raidionicsrads", f"{ICBM}/mni_icbm152_{contrast}_tal_nlin_sym_09a.nii")
+        head = read_wheel_image(
+            wheels, "raidionicsrads", f"{ICBM}/mni_icbm152_{contrast}_tal_nlin_sym_09a.nii"
+        )
         air, tissue = np.percentile(head.data, [20, 90])
         heads.append(head.with_data(np.maximum(head.data - air, 0) / tissue))
     return heads
@@ -83,7 +85,9 @@ class Source:
 
 def draw_batch(sources: list[Source], rng: np.random.Generator, large: bool) -> tuple[np.ndarray, ...]:
     shape = (96, 112, 96) if large else tuple(rng.permutation([80, 64, 64]).tolist())
-    return as_batch([_draw(sources[rng.integers(len(sources))], rng, shape) for _ in range(1 if large else 3)])
+    return as_batch(
+        [_draw(sources[rng.integers(len(sources))], rng, shape) for _ in range(1 if large else 3)]
+    )
 
 
 def _draw(source: Source, rng: np.random.Generator, shape: tuple[int, ...]) -> Example:

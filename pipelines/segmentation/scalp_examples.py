@@ -48,7 +48,9 @@ def _blanked(head: np.ndarray, depth: np.ndarray, rng: np.random.Generator) -> n
 def _stripped(head: np.ndarray, depth: np.ndarray, rng: np.random.Generator, badly: bool) -> np.ndarray:
     kept = depth < np.clip(rng.uniform(0.3, 4.5) + rng.uniform(0, 2) * random_field(rng, SHAPE, 12), 0.3, 6.5)
     if badly:
-        reach = random_field(rng, SHAPE, rng.uniform(15, 50)) + np.linspace(1, -1, SHAPE[2]) * rng.uniform(0, 3)
+        reach = random_field(rng, SHAPE, rng.uniform(15, 50)) + np.linspace(1, -1, SHAPE[2]) * rng.uniform(
+            0, 3
+        )
         left_on = reach > np.percentile(reach[::4, ::4, ::4], rng.uniform(45, 90))
         kept |= left_on & (depth < rng.uniform(12, 60)) & (smooth(head, 1.0) > rng.uniform(0.1, 0.3))
     return head * kept

@@ -56,7 +56,9 @@ class Source:
         def soft(mask: np.ndarray, mm: float) -> np.ndarray:
             return smooth(mask.astype(np.float32), mm / labels.grid.spacing)
 
-        self.volumes = {name: scan.data[box] / np.median(scan.data[box][brain]) for name, scan in scans.items()}
+        self.volumes = {
+            name: scan.data[box] / np.median(scan.data[box][brain]) for name, scan in scans.items()
+        }
         normal = brain & ~tumour.mask()
         flat = {
             name: volume * soft(normal, 20) / np.maximum(soft(volume * normal, 20), 1e-3)
@@ -118,7 +120,9 @@ def _painted(kind: str, cut: Callable[[str], np.ndarray], rng: np.random.Generat
             return (cut("T2") * cut("FLAIR") ** rng.uniform(0, 0.7)) ** np.float32(rng.uniform(0.12, 0.33))
         kind = rng.choice(list(LOOKS)[4:], p=[0.28, 0.2, 0.12, 0.1, 0.1, 0.12, 0.08])
     fluid, white, lesion, enhancing, pixel_mm = (rng.uniform(*limits) for limits in LOOKS[kind])
-    values = 1 + (white - 1) * cut("white") * (np.clip(1 + random_field(rng, SHAPE, 5), 0, 2) if kind == "FA" else 1)
+    values = 1 + (white - 1) * cut("white") * (
+        np.clip(1 + random_field(rng, SHAPE, 5), 0, 2) if kind == "FA" else 1
+    )
     values += cut("lesion") * (lesion - values)
     values += cut("fluid") * (fluid - values)
     values = np.maximum(values + enhancing * cut("enhancing"), 0.02) if enhancing else values

@@ -34,7 +34,15 @@ def main() -> None:
     sources = [Source(load_patient(folder), heads) for folder in training + held_out]
     torch.manual_seed(0)
     draw, adam = partial(draw_batch, sources), torch.optim.AdamW
-    fit(brain_network(), draw, segmentation_loss, arguments.checkpoint, arguments.steps, 3e-3, make_optimiser=adam)
+    fit(
+        brain_network(),
+        draw,
+        segmentation_loss,
+        arguments.checkpoint,
+        arguments.steps,
+        3e-3,
+        make_optimiser=adam,
+    )
 
 
 if __name__ == "__main__":

@@ -25,13 +25,20 @@ def main() -> None:
     parser.add_argument("brats", type=Path, help="folder of BraTS cases with their labels")
     parser.add_argument("wheels", type=Path, help="the atlas recipe's downloads")
     parser.add_argument("checkpoint", type=Path)
-    parser.add_argument("--steps", type=int, default=4000)
+    parser.add_argument("--steps", type=int, default=1400)
     arguments = parser.parse_args()
 
     heads = template_heads(arguments.wheels)
     sources = [Source(load_patient(folder), heads) for folder in split(arguments.brats)[0]]
     torch.manual_seed(0)
-    fit(scalp_network(), partial(draw_batch, sources), segmentation_loss, arguments.checkpoint, arguments.steps, 1e-2)
+    fit(
+        scalp_network(),
+        partial(draw_batch, sources),
+        segmentation_loss,
+        arguments.checkpoint,
+        arguments.steps,
+        1e-2,
+    )
 
 
 if __name__ == "__main__":

@@ -46,7 +46,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("brats", type=Path, help="folder of BraTS cases with their labels")
     parser.add_argument("checkpoint", type=Path)
-    parser.add_argument("--steps", type=int, default=5000)
+    parser.add_argument("--steps", type=int, default=1800)
     arguments = parser.parse_args()
 
     sources = []

@@ -55,9 +55,12 @@ class Source:
 
 def draw_batch(sources: list[Source], rng: np.random.Generator, large: bool) -> tuple[np.ndarray, ...]:
     shape = tuple(rng.permutation([96, 80, 80] if large else [80, 64, 48]).tolist())
-    return as_batch([
-        _draw(sources, rng, shape, on_tumour=n == 0 or rng.random() < 0.62) for n in range(2 if large else 3)
-    ])
+    return as_batch(
+        [
+            _draw(sources, rng, shape, on_tumour=n == 0 or rng.random() < 0.62)
+            for n in range(2 if large else 3)
+        ]
+    )
 
 
 def _draw(

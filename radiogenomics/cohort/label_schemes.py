@@ -10,7 +10,7 @@ FEWEST_VOTES, LEAST_SHARE = 2, 0.75
 
 
 def cohort_schemes(results: Collection[CaseResult]) -> dict[str, str]:
-    """The scheme that most masks clearly show, for each case whose own mask could be in it but does not show it.
+    """The scheme that most masks clearly show, for each other case whose mask could be in it.
 
     It depends only on what the scans show, and not on the scheme that a case was read by.
     """

@@ -8,7 +8,6 @@ import numpy as np
 from radiogenomics.core.image import Image, LabelMap
 from radiogenomics.core.regions import defined_regions, scheme_labels
 
-
 # What a label scheme was chosen on. The scans may overrule the usual one, and must confirm a guess.
 Basis = Literal["stated", "usual", "guess"]
 

@@ -42,7 +42,7 @@ class Study(NamedTuple):
     patient_id: str
     acquired: date | None
     surgery: date | None
-    complete: bool  # has all four sequences
+    complete: bool  # has every sequence of the protocol
 
 
 @dataclass(frozen=True)
@@ -88,6 +88,9 @@ class Case:
     quality: Quality = field(default_factory=Quality)
     failure: str | None = None  # why it cannot be processed, if that is plain before any image is read
     synthetic: bool = False  # one of the demo's phantoms
+    protocol: tuple[str, ...] = SEQUENCES  # what it should have
+    # The scans that the voxels are yet to choose among, each with the sequence that its name proposes.
+    contenders: tuple[tuple[str, Scan], ...] = ()
     mask_scan: str | None = None  # the sequence on which the mask is said to have been drawn
     # The rest may identify the patient, and is written to private/ only.
     aliases: tuple[str, ...] = field(default=(), repr=False)
@@ -100,7 +103,7 @@ class Case:
 
     @property
     def missing_sequences(self) -> list[str]:
-        return [sequence for sequence in SEQUENCES if sequence not in self.scans]
+        return [sequence for sequence in self.protocol if sequence not in self.scans]
 
     @property
     def study(self) -> Study:

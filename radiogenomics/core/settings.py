@@ -18,8 +18,8 @@ class PreprocessSettings(Section):
     """From scans to aligned, stripped and matched images."""
 
     sequences: tuple[str, ...] | None = None
-    """The study's protocol, such as `T1Gd` and `FLAIR`. Only these scans and maps are used, and no case awaits
-    review for lacking another. Unset: all four sequences, and any map."""
+    """The study's protocol, such as `T1Gd` and `FLAIR`. Only these scans and maps are used, and no case
+    awaits review for lacking another. Unset: all four sequences, and any map."""
     denoise: bool = True
     """Smooth noise with SUSAN."""
     correct_bias: bool = True

@@ -11,9 +11,11 @@ from radiogenomics.preprocess.checks import check_contrasts
 from radiogenomics.preprocess.resample import resample
 from radiogenomics.preprocess.same_head import VOXEL_MM, fine_structure, likeness
 from radiogenomics.preprocess.separable import regrid
-from radiogenomics.segment.sequences import OTHER
+from radiogenomics.segment.sequences import CLASSES, OTHER, enhances_more
 
 LEAST_PROBABILITY = 0.1
+CLEAR_ENHANCEMENT = 0.2
+_IN_WORDS = {OTHER: "none of the four sequences", "T1": "a T1 without contrast"}
 # Over the first, two scans are of one head. Between them, they are unless the mirror image fits better.
 SURE_LIKENESS, LEAST_LIKENESS = 3.5, 2.4
 
@@ -22,24 +24,27 @@ def confirm_scans(images: dict[str, Image], brain: LabelMap, engines: Engines, q
     """Add a doubt for each scan that the voxels do not bear out."""
     check_contrasts(images, brain, quality)
     outline = Image(brain.data.astype(np.float32), brain.affine)
-    for name, image in images.items():
-        if name in (found := engines.sequence_probabilities(image, outline)):
-            _confirm_name(name, found, quality)
+    # `strip_skull` gives a scan no name.
+    looks = {
+        name: engines.sequence_probabilities(images[name], outline) for name in images if name in CLASSES
+    }
+    for name, found in looks.items():
+        quality.measures[f"probability_{name}"] = round(found[name], 3)
+        adds_contrast = name == "T1Gd" and float(quality.measures.get("enhancement", 0)) >= CLEAR_ENHANCEMENT
+        if found[name] < LEAST_PROBABILITY and not (adds_contrast and enhances_more(found, looks["T1"])):
+            seen = max(found, key=found.__getitem__)
+            quality.doubts.append(f"the {name} looks like {_IN_WORDS.get(seen, f'a {seen}')}")
     _confirm_one_head(images, outline, engines, quality)
 
 
-def _confirm_name(name: str, found: dict[str, float], quality: Quality) -> None:
-    quality.measures[f"probability_{name}"] = round(found[name], 3)
-    if found[name] < LEAST_PROBABILITY:
-        seen = max(found, key=found.__getitem__)
-        look = {OTHER: "like none of the four sequences", "T1": "like a T1 without contrast"}
-        quality.doubts.append(f"the {name} looks {look.get(seen, f'like a {seen}')}")
-
-
 def _confirm_one_head(images: dict[str, Image], brain: Image, engines: Engines, quality: Quality) -> None:
-    """Each scan must be linked to the anchor, if only through another: a T2 resembles a T1 more than a T1-Gd."""
+    """Each scan must resemble the anchor, or another scan that does."""
+    if len(images) < 2:
+        return
     grid = brain.grid.with_spacing(VOXEL_MM)
-    coarse = {name: Image(regrid(image.data, brain.grid, grid), grid.affine) for name, image in images.items()}
+    coarse = {
+        name: Image(regrid(image.data, brain.grid, grid), grid.affine) for name, image in images.items()
+    }
     outline = Image(regrid(brain.data, brain.grid, grid), grid.affine)
     details = {name: fine_structure(image, outline) for name, image in coarse.items()}
     links = {pair: likeness(*map(details.__getitem__, pair)) for pair in combinations(images, 2)}

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import cache
+from itertools import permutations
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
@@ -13,15 +14,16 @@ from radiogenomics.preprocess.foreground import clean
 from radiogenomics.preprocess.resample import resample
 from radiogenomics.preprocess.separable import coarsen
 from radiogenomics.segment.network import HEAD_SPACING_MM
-from radiogenomics.segment.sequences import PIXEL_MM
+from radiogenomics.segment.sequences import PIXEL_MM, enhances_more
 
 # A name stands from this probability; a scan is given another, or its first, from the second.
 CONFIRMING, NAMING = 0.3, 0.5
+RANK_WEIGHT = 0.05
 LEAST_BRAIN_ML = 500
 
 
 def recognise(source: Source, engines: Engines) -> dict[str, float]:
-    """Each sequence's probability, for a scan as it was given. Empty if it is unreadable or shows no brain."""
+    """Each sequence's probability, for a scan as given. Empty if it is unreadable or shows no brain."""
     try:
         scan = clean(source.read(), source.name)
         brain = scan.with_data((scan.data > 0).astype(np.float32))
@@ -36,30 +38,33 @@ def recognise(source: Source, engines: Engines) -> dict[str, float]:
 
 
 def choose_scans(
-    names: Sequence[str | None], wanted: Sequence[str], look: Callable[[int], dict[str, float]]
+    names: Sequence[str], wanted: Sequence[str], look: Callable[[int], dict[str, float]]
 ) -> dict[str, int]:
     """Which scan to take for each wanted sequence. Only the scans that bear on it are looked at.
 
-    `names` has the sequence that each scan's name proposes, the best scan of a name first.
+    `names` has the sequence that each scan's name proposes, if any; the best scan of a name comes first.
     """
     look = cache(look)
     proposed = {role: [n for n, name in enumerate(names) if name == role] for role in wanted}
-    may_change = None in names or not all(proposed.values())
-    chosen = {}
+    chosen: dict[str, int] = {}
     for role, scans in proposed.items():
-        unopposed = len(scans) == 1 and not may_change
-        if confirmed := next(([n] for n in scans if unopposed or look(n).get(role, 0) >= CONFIRMING), None):
-            chosen[role] = confirmed[0]
+        # The one scan of a name keeps it. If that is wrong, its case will await review.
+        confirmed = (n for n in scans if len(scans) == 1 or look(n).get(role, 0) >= CONFIRMING)
+        if (first := next(confirmed, None)) is not None:
+            chosen[role] = first
     open_roles = [role for role in wanted if role not in chosen]
-    # The one scan of a name keeps it, and awaits review.
-    kept = {*chosen.values(), *(scans[0] for scans in proposed.values() if len(scans) == 1)}
-    free = [n for n in range(len(names)) if n not in kept]
+    free = [n for n in range(len(names)) if n not in chosen.values()]
     if open_roles and free:
         table = np.array([[look(n).get(role, 0) for role in open_roles] for n in free])
         # Of two scans that are about as likely, the one that ranks first.
-        gains = np.where(table >= NAMING, table - 1e-3 * np.arange(len(free))[:, None] / len(free), 0)
-        pairs = zip(*linear_sum_assignment(gains, maximize=True), strict=True)
-        chosen |= {open_roles[column]: free[row] for row, column in pairs if gains[row, column] > 0}
+        gains = (table - RANK_WEIGHT * np.linspace(0, 1, len(free))[:, None]) * (table >= NAMING)
+        cells = zip(*linear_sum_assignment(gains, maximize=True), strict=True)
+        chosen |= {open_roles[column]: free[row] for row, column in cells if gains[row, column] > 0}
+    if "T1Gd" in wanted and "T1Gd" not in chosen:
+        plain = [n for n in range(len(names)) if n == chosen.get("T1") or n not in chosen.values()]
+        if pairs := [(a, b) for a, b in permutations(plain, 2) if enhances_more(look(a), look(b))]:
+            enhanced, other = max(pairs, key=lambda pair: look(pair[0])["T1Gd"])
+            chosen |= {"T1Gd": enhanced} | ({"T1": other} if chosen.get("T1") == enhanced else {})
     for role, scans in proposed.items():
         if role not in chosen and (left := [n for n in scans if n not in chosen.values()]):
             chosen[role] = left[0]

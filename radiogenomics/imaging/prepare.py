@@ -12,7 +12,7 @@ from radiogenomics.core.image import Grid, Image, LabelMap, bounding_box
 from radiogenomics.core.settings import PreprocessSettings
 from radiogenomics.imaging.confirm import confirm_scans
 from radiogenomics.imaging.engines import Engines, Source
-from radiogenomics.preprocess.checks import NO_IMAGES, check_brain
+from radiogenomics.preprocess.checks import NO_IMAGES, check_brain, check_pixels
 from radiogenomics.preprocess.coregister import LEAST_SHARPNESS, Alignment, existing_alignment
 from radiogenomics.preprocess.denoise import THRESHOLD_IN_NOISE_SDS, estimate_noise, susan
 from radiogenomics.preprocess.foreground import MARGIN_MM, clean, may_be_stripped, tissue_threshold
@@ -53,6 +53,7 @@ def prepare(
         # A stripped anchor's outline is taken for all.
         if may_be_stripped(scan) if anchor_name in stripped else is_stripped(scan, engines):
             stripped.append(name)
+    check_pixels(given_grids, quality)
     to_scans = _align(coarse, stripped, settings, engines, quality)
 
     grid, reach, doubtful = anchor.grid.with_spacing(settings.spacing_mm), None, False

@@ -46,7 +46,9 @@ def take_supplied(
     if "ET" in placed.known_regions and "T1Gd" in prepared.images:
         drawn = np.count_nonzero(placed.labels.data == ET) * placed.labels.grid.voxel_ml
         if drawn < (seen := sketch.enhancing_ml(sketch.touched_by(codes > 0))) / 5:
-            quality.doubts.append(f"about {seen:.0f} ml of the tumour enhances, but ET is {drawn:.1f} ml: {ADVICE}")
+            quality.doubts.append(
+                f"about {seen:.0f} ml of the tumour enhances, but ET is {drawn:.1f} ml: {ADVICE}"
+            )
     return placed
 
 
@@ -95,7 +97,12 @@ def _lies_on_tumour(mask: np.ndarray, sketch: Sketch, quality: Quality) -> bool:
 
 
 def _find_scheme(
-    mask: SuppliedMask, codes: np.ndarray, proposal: Proposal, sketch: Sketch, has_contrast: bool, quality: Quality
+    mask: SuppliedMask,
+    codes: np.ndarray,
+    proposal: Proposal,
+    sketch: Sketch,
+    has_contrast: bool,
+    quality: Quality,
 ) -> str:
     """The proposed scheme, unless the scans clearly show another. They never overrule a stated one."""
     scheme, basis, values = mask.scheme, mask.basis, [int(value) for value in mask.values]
@@ -133,7 +140,9 @@ def _find_scheme(
     if basis == "guess":
         quality.doubts.append(f"the labels of {proposal.name} were guessed to be {_shown(seen)}: {ADVICE}")
         return seen
-    quality.doubts.append(f"{proposal.name} was read as {_shown(scheme)}, but looks like {_shown(seen)}: {ADVICE}")
+    quality.doubts.append(
+        f"{proposal.name} was read as {_shown(scheme)}, but looks like {_shown(seen)}: {ADVICE}"
+    )
     return scheme
 
 

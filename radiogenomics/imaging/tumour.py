@@ -45,7 +45,9 @@ def place_mask(
 ) -> TumourMask:
     """A given mask on the anchor's grid. It moves with `scan`, by default the first that is on its grid."""
     scan = scan or next(iter(scans_on_grid(mask.labels.grid, prepared) or prepared.to_scans))
-    return TumourMask(_place(mask.labels, name, prepared.to_scans[scan], prepared, quality), mask.known_regions)
+    return TumourMask(
+        _place(mask.labels, name, prepared.to_scans[scan], prepared, quality), mask.known_regions
+    )
 
 
 def scans_on_grid(grid: Grid, prepared: Prepared) -> list[str]:
@@ -67,7 +69,9 @@ def as_corrected(
     return replace(mask, known_regions=known)
 
 
-def _place(labels: LabelMap, name: str, to_mask: np.ndarray, prepared: Prepared, quality: Quality) -> LabelMap:
+def _place(
+    labels: LabelMap, name: str, to_mask: np.ndarray, prepared: Prepared, quality: Quality
+) -> LabelMap:
     if not labels.data.any():
         return resample_labels(labels, prepared.anchor_grid)
     drawn = labels.crop(bounding_box(labels.data, 1))

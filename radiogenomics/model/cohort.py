@@ -94,7 +94,7 @@ def stratified_group_folds(
 ) -> Iterator[Split]:
     """Training and test rows of stratified folds that keep each patient whole, with every stratum in each."""
     _, first, owner = np.unique(patients, return_index=True, return_inverse=True)
-    count = min(most, np.unique(strata[first], return_counts=True)[1].min())
+    count = min(most, int(np.unique(strata[first], return_counts=True)[1].min()))
     folds = np.empty(len(first), dtype=int)
     folds[np.lexsort((rng.random(len(first)), strata[first]))] = np.arange(len(first)) % count
     for fold in range(count):

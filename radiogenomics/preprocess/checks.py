@@ -4,7 +4,7 @@ import numpy as np
 
 from radiogenomics.core.case import Quality
 from radiogenomics.core.errors import InputError
-from radiogenomics.core.image import Image, LabelMap, bounding_box
+from radiogenomics.core.image import Grid, Image, LabelMap, bounding_box
 from radiogenomics.core.regions import ED, ET, NET, REFERENCE_MEDIAN
 from radiogenomics.preprocess.foreground import LARGEST_BRAIN_ML
 from radiogenomics.preprocess.separable import smooth
@@ -31,6 +31,13 @@ def check_brain(brain: LabelMap, quality: Quality) -> None:
     low, high = USUAL_BRAIN_ML
     if not low <= volume <= high:
         quality.doubts.append(f"the brain measures {volume:.0f} ml, outside the usual {low} to {high}")
+
+
+def check_pixels(grids: dict[str, Grid], quality: Quality) -> None:
+    """Notice a diffusion series' unweighted volume, which has the contrast of a T2."""
+    pixels = {name: float(grid.spacing.min()) for name, grid in grids.items()}
+    if pixels.get("T2", 0) > 1.6 * max(min(pixels.values()), 1):
+        quality.doubts.append(f"the T2 has pixels of {pixels['T2']:.1f} mm, and may be a diffusion scan's b0")
 
 
 def check_contrasts(images: dict[str, Image], brain: LabelMap, quality: Quality) -> None:
@@ -78,7 +85,7 @@ def check_extent(labels: LabelMap, brain: LabelMap, slice_mm: np.ndarray, qualit
         step = min(round(max(6, slice_mm[axis]) / spacing), len(layers) - 2)
         for end, inner in ((1, 1 + step), (-2, -2 - step)):
             # The last of a dome's thick slices is flat too.
-            flatness = np.count_nonzero(layers[end]) / max(np.count_nonzero(layers[inner]), 1)
+            flatness = layers[end].sum() / (layers[inner].sum() + 1)
             area = np.count_nonzero(tumour[end]) * spacing**2
             if area >= LEAST_CUT_MM2 and flatness > (0.55 if slice_mm[axis] < 3 else 0.7):
                 quality.doubts.append("the tumour is cut by the edge of the scan")

@@ -8,7 +8,7 @@ from scipy import ndimage
 from radiogenomics.core.errors import InputError, import_extra
 from radiogenomics.core.image import Image, dice
 from radiogenomics.preprocess.separable import smooth
-from radiogenomics.segment.network import HEAD_SPACING_MM, TRAINING_OUTLINE, Network, head_input
+from radiogenomics.segment.network import TRAINING_OUTLINE, Network, head_input
 
 
 class Brain(NamedTuple):
@@ -34,7 +34,7 @@ def find_brain(heads: list[Image], network: Network) -> Brain:
 
 
 def _without_offset(head: Image) -> Image:
-    """An offset makes bone look like tissue. It is removed where the air is blank and nothing else is dark."""
+    """An offset makes bone look like tissue. It is removed if the air is blank and nothing is dark."""
     inner = head.data[ndimage.minimum_filter(head.data > 0, 5, mode="constant")]
     floor, median = np.percentile(inner, [0.5, 50]).tolist() if inner.size else (0, 0)
     if floor <= 0.45 * median or np.mean(head.data > 0) > 0.7:

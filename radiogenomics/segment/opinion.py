@@ -81,10 +81,11 @@ def judge_labels(sketch: Sketch, masks: dict[int, np.ndarray]) -> Labelling:
     necrosis = tumour & (sketch.core > 0.5) & (sketch.enhancing <= 0.5)
     likeness, core_kinds = {}, {}
     for value, mask in masks.items():
-        count = np.count_nonzero(mask)
+        count = int(np.count_nonzero(mask))
         # As if one more millilitre, which looks like nothing, were in it.
         core, enhancing = (
-            float(part[mask].sum()) / (count + 1 / sketch.grid.voxel_ml) for part in (sketch.core, sketch.enhancing)
+            float(part[mask].sum()) / (count + 1 / sketch.grid.voxel_ml)
+            for part in (sketch.core, sketch.enhancing)
         )
         weight = count / (count + 1 / sketch.grid.voxel_ml)
         likeness[value] = {"ED": weight - core, "TC": core, "NET": core - enhancing, "ET": enhancing}

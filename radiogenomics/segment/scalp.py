@@ -18,9 +18,11 @@ def share_beyond_brain(scan: Image, network: Network) -> float:
 
 
 def scalp_input(scan: Image) -> tuple[np.ndarray, Grid]:
-    """Each voxel's share of content and its brightness, free of the scan's units and offset; and their grid."""
+    """Each voxel's share of content and its brightness, free of units and offset; and their grid."""
     steps = np.maximum(2.01 // scan.grid.spacing, 1).astype(int)
-    scan = scan.crop(tuple(slice(s.start, s.stop, n) for s, n in zip(bounding_box(scan.data > 0), steps, strict=True)))
+    scan = scan.crop(
+        tuple(slice(s.start, s.stop, n) for s, n in zip(bounding_box(scan.data > 0), steps, strict=True))
+    )
     sides = scan.grid.spacing * scan.grid.shape
     grid = scan.grid.with_spacing(max(np.median(sides) / VOXELS_ACROSS, sides.max() / LONGEST_SIDE))
     content, total = (regrid(data.astype(np.float32), scan.grid, grid) for data in (scan.data > 0, scan.data))

@@ -27,6 +27,15 @@ def sequence_probabilities(scan: Image, brain: Image, network: Network) -> dict[
     return dict(zip(CLASSES, softmax(logits.ravel()).tolist(), strict=True))
 
 
+def enhances_more(first: dict[str, float], second: dict[str, float]) -> bool:
+    """Whether the first of two T1-weighted scans looks clearly more like a T1-Gd than the second does.
+
+    On a spin echo, flowing blood is dark even with contrast, and so one scan alone may not tell.
+    """
+    weighted = all(found.get("T1", 0) + found.get("T1Gd", 0) > 0.5 for found in (first, second))
+    return weighted and first.get("T1Gd", 0) > 2 * second.get("T1Gd", 0)
+
+
 def sequence_input(values: np.ndarray, inside: np.ndarray) -> np.ndarray:
     """For each slice of the last axis: the brain, its contrast with its median, and its standard score."""
     low, median, high = np.percentile(values[inside][::5], [16, 50, 84]).astype(np.float32)

@@ -78,6 +78,8 @@ def check(mri: Path | str, **options: Unpack[CheckOptions]) -> Checked:
         *_unused_lines(found),
         "",
         found.summary,
+        *found.protocol_advice,
+        "Names and headers say this much. extract checks each scan and mask against the voxels.",
         f"{len(problems)} will fail, {len(doubts)} need review.",
     ]
     if manifest:
@@ -112,6 +114,9 @@ def _check_case(case: Case, settings: Settings, *, show_files: bool) -> tuple[Ca
             else scan.name
         )
         lines.append(f"  {role:<6}{name}  {_size(scan, grids.get(role))}")
+    for role, scan in case.contenders:
+        if scan not in case.scans.values():
+            lines.append(f"  {role + '?':<6}{scan.paths[0].name if show_files else scan.name}")
     if failure is None:
         lines.append(f"  plan: {_plan(case, grids, has_mask=mask is not None)}")
     lines += [f"  note: {note}" for note in quality.notes] + [
@@ -131,11 +136,11 @@ def _plan(case: Case, grids: dict[str, Grid], *, has_mask: bool) -> str:
     sequences = [grid for role, grid in grids.items() if role in SEQUENCES]
     distinct = {(grid.shape, grid.affine.round(2).tobytes()): grid for grid in sequences}
     converted = any(scan.dicom_series for scan in case.scans.values())
-    steps = ["convert"] if converted else []
+    steps = ["convert"] * converted + ["choose the scans by their voxels"] * bool(case.contenders)
     steps += (
         ["undo the shear"] if any(skew(grid.affine) > ROUNDED_COSINE for grid in distinct.values()) else []
     )
-    steps += ["align" if converted or len(distinct) > 1 else "check the alignment", "strip any skull"]
+    steps += ["align" if converted or len(distinct) != 1 else "check the alignment", "strip any skull"]
     about = ", ".join(filter(None, [case.label_scheme, case.mask_scan and f"drawn on the {case.mask_scan}"]))
     scheme = f" ({about})" if about else ""
     return ", ".join([*steps, f"use the mask{scheme}" if has_mask else "segment", "measure"])

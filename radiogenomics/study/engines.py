@@ -16,8 +16,8 @@ from radiogenomics.preprocess.coregister import coregister
 from radiogenomics.segment.brain import find_brain, find_brain_with_deepbet
 from radiogenomics.segment.network import Network
 from radiogenomics.segment.opinion import sketch_tumour
-from radiogenomics.segment.sequences import sequence_probabilities
 from radiogenomics.segment.scalp import share_beyond_brain
+from radiogenomics.segment.sequences import sequence_probabilities
 from radiogenomics.segment.tumour import segment_tumour
 from radiogenomics.study import ants_engine
 
@@ -58,6 +58,8 @@ def choose_engines(settings: Settings) -> Engines:
         share_beyond_brain=lambda scan: share_beyond_brain(scan, load_network("scalp")),
         find_brain=chosen["brain"],
         sketch_tumour=lambda images, brain: sketch_tumour(images, brain, load_network("tumour")),
-        sequence_probabilities=lambda scan, brain: sequence_probabilities(scan, brain, load_network("sequences")),
+        sequence_probabilities=lambda scan, brain: sequence_probabilities(
+            scan, brain, load_network("sequences")
+        ),
         segment_tumour=chosen["tumour"],
     )

@@ -1,18 +1,15 @@
 """Images to features, for a whole archive."""
 
 from collections import Counter
-from collections.abc import Generator, Sequence
-from contextlib import closing
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
 from radiogenomics.cohort import review
-from radiogenomics.cohort.label_schemes import cohort_schemes
 from radiogenomics.cohort.studies import studies_left_out
 from radiogenomics.core.case import CaseResult, Quality, Status
-from radiogenomics.core.compiling import announce_compiling
 from radiogenomics.core.errors import InputError
 from radiogenomics.core.ids import counted
 from radiogenomics.core.progress import Reporter
@@ -21,16 +18,13 @@ from radiogenomics.io.config import settings_from
 from radiogenomics.io.results import layout
 from radiogenomics.io.results.case_tables import CaseTables, record_sources
 from radiogenomics.io.results.corrections import find_user_masks, keep_corrections, known_cases
-from radiogenomics.io.results.layout import Staging
 from radiogenomics.io.sources.discovery import Found, find_cases
 from radiogenomics.io.tables.ours import write_records
 from radiogenomics.options import ExtractOptions, File, command
 from radiogenomics.study.cohort_page import case_sections
-from radiogenomics.study.execution.job import Job
-from radiogenomics.study.folder.cases import claim_cases, clear_calls, put_in_place, remove_pages_of_departed
+from radiogenomics.study.folder.cases import claim_cases, clear_calls, remove_pages_of_departed
 from radiogenomics.study.folder.owner import ResultFolder, open_folder
-from radiogenomics.study.stages.case import cached_result
-from radiogenomics.study.stages.plan import Task
+from radiogenomics.study.processing import make_task, measure_cases, with_scans_named
 from radiogenomics.study.stages.versions import features_fingerprint
 
 if TYPE_CHECKING:
@@ -103,6 +97,7 @@ def extract_cases(folder: ResultFolder, found: Found, settings: Settings) -> Ext
     # A slip in review.csv should not be told at the end.
     review.read_decisions(folder.path, [*known_cases(ledger), *found.ids])
     _mark_unfinished(folder)
+    found = with_scans_named(folder, found, settings)
     cases = record_sources(folder.path, found, folder.staged)
     folder.commit("extract")
     if found.unused:
@@ -112,12 +107,7 @@ def extract_cases(folder: ResultFolder, found: Found, settings: Settings) -> Ext
     masks, unused = find_user_masks(ledger, found.ids)
     cases = [replace(c, quality=Quality.merged(c.quality, masks[c.case_id].unused)) for c in cases]
     tables = CaseTables(cases)
-    # Workers get nothing that may identify a patient.
-    anonymous = (replace(case, aliases=(), acquired=None, surgery=None) for case in cases)
-    tasks = [Task(c, settings, Staging(folder.path), masks[c.case_id].newest) for c in anonymous]
-    tasks = [replace(t, cohort_scheme=ledger.case(t.case.case_id).get("cohort_scheme")) for t in tasks]
-    _process(folder, tasks, tables, settings)
-    _reread_masks(folder, tasks, tables, settings)
+    measure_cases(folder, [make_task(folder, c, settings, masks[c.case_id].newest) for c in cases], tables)
     remove_pages_of_departed(folder, found.ids)
 
     results = [tables.results[case.case_id] for case in cases]
@@ -157,6 +147,7 @@ def extract_cases(folder: ResultFolder, found: Found, settings: Settings) -> Ext
         folder.path, statuses, {r.case_id: r.reason for r in results if r.reason}, record, unused
     )
     _sum_up(extracted, reporter)
+    reporter.say_all(found.protocol_advice)
     return extracted
 
 
@@ -168,41 +159,6 @@ def _mark_unfinished(folder: ResultFolder) -> None:
     for name in (f"{layout.PRIVATE}/{layout.OURS_FILE}", f"{layout.CASES}/{layout.OURS_FILE}"):
         (folder.path / name).touch()
     (folder.path / layout.UNFINISHED_FILE).touch()
-
-
-def _process(folder: ResultFolder, tasks: Sequence[Task], tables: CaseTables, settings: Settings) -> None:
-    pending = {}
-    for task in tasks:
-        if task.case.failure:
-            tables.add(failed := CaseResult(task.case.case_id, Quality(), failure=task.case.failure))
-            put_in_place(folder, failed, task.staging)
-        elif known := cached_result(task):
-            tables.add(known)
-        else:
-            pending[task.case.case_id] = task
-    if finished := sum(tables.results[t.case.case_id].failure is None for t in tasks if t.case.case_id not in pending):
-        folder.reporter.say(f"Unchanged since the last run: {counted(finished, 'case')}.")
-    if not pending:
-        return
-    log = folder.staging.path(layout.LOG_FILE)
-    log.parent.mkdir(parents=True, exist_ok=True)
-    with closing(_run([Job(task, log) for task in pending.values()], settings, folder.reporter)) as results:
-        for result in folder.reporter.track(results, "Measuring", len(pending)):
-            put_in_place(folder, result, pending[result.case_id].staging)
-            tables.add(result)
-    folder.move_in("extract", folder.staging, [layout.LOG_FILE])
-
-
-def _reread_masks(folder: ResultFolder, tasks: Sequence[Task], tables: CaseTables, settings: Settings) -> None:
-    """Redo the cases for which the cohort's label scheme is news."""
-    schemes = cohort_schemes(tables.results.values())
-    changed = [task for task in tasks if task.cohort_scheme != schemes.get(task.case.case_id)]
-    changed = [replace(task, cohort_scheme=schemes.get(task.case.case_id)) for task in changed]
-    for task in changed:
-        folder.ledger.note_case(task.case.case_id, cohort_scheme=task.cohort_scheme)
-    if changed:
-        folder.reporter.say(f"Reading {counted(len(changed), 'mask')} again, by what the cohort's others show.")
-        _process(folder, changed, tables, settings)
 
 
 def _update_review(folder: ResultFolder, results: Sequence[CaseResult]) -> list[str]:
@@ -221,17 +177,6 @@ def _update_review(folder: ResultFolder, results: Sequence[CaseResult]) -> list[
     return [
         f"{case_id} awaits review again: it was accepted with other doubts or scans." for case_id in lapsed
     ]
-
-
-def _run(jobs: list[Job], settings: Settings, reporter: Reporter) -> Generator[CaseResult, None, None]:
-    if settings.execution.scheduler:
-        from radiogenomics.study.execution.cluster import run_on_cluster
-
-        return run_on_cluster(jobs, settings.execution.scheduler, reporter)
-    from radiogenomics.study.execution.worker import run_locally
-
-    announce_compiling("denoise", reporter)
-    return run_locally(jobs, settings.execution.jobs)
 
 
 def _sum_up(extracted: Extracted, reporter: Reporter) -> None:

@@ -78,7 +78,7 @@ def make_phantom(
     labels = np.zeros(grid.shape, np.uint8)
     if subtype is not None:
         look = LOOKS[subtype]
-        labels = _tumour(rng, grid, look, side or rng.choice([-1, 1])) * brain
+        labels = _tumour(rng, grid, look, side or int(rng.choice([-1, 1]))) * brain
         levels = {
             ED: (0.85, 0.85, 1.7, look.oedema_flair),
             NET: (0.6, 0.6, 2.1, 1.3),

@@ -179,8 +179,8 @@ def _reproducing(model: Model, settings: Settings, segment: bool | None) -> Sett
     protocol = tuple(own["preprocess"].get("sequences") or ())
     if settings.preprocess.sequences not in (None, protocol):
         raise InputError(
-            f"{model.name} was trained on {', '.join(protocol) or 'every sequence'}, and takes the same from new "
-            "patients. Leave out --sequences."
+            f"{model.name} was trained on {', '.join(protocol) or 'every sequence'}, and takes "
+            "the same from new patients. Leave out --sequences."
         )
     settings = resolve_settings(Settings.model_validate(settings.model_dump(exclude=set(own))), **own)
     if segment:

@@ -87,11 +87,8 @@ def enhanced(number, description, kinds, repetition=3000):
 
 def rectangle(left, top, right, bottom, plane):
     """A contour along the edges of these voxels of OBLIQUE; the ends are left out, as in a slice."""
-    return np.array([(left, top, 0), (right, top, 0), (right, bottom, 0), (left, bottom, 0)]) + (
-        -0.5,
-        -0.5,
-        plane,
-    )
+    corners = [(left, top), (right, top), (right, bottom), (left, bottom)]
+    return np.array([(x - 0.5, y - 0.5, plane) for x, y in corners])
 
 
 def rtstruct(source, rois, **fields):

@@ -1,4 +1,5 @@
 import gzip
+from pathlib import Path
 
 import nibabel as nib
 import numpy as np
@@ -14,6 +15,7 @@ from radiogenomics.core.image import Image, Volume
 from radiogenomics.io.images.geometry import fill_gaps, orthogonalise, skew
 from radiogenomics.io.images.masks import read_mask
 from radiogenomics.io.images.volumes import file_scan, read_grid, read_image, read_series, write_volume
+from radiogenomics.io.sources.collections import scheme_of
 
 VOXELS = np.arange(6 * 7 * 8, dtype=np.int16).reshape(6, 7, 8)
 AFFINE = np.array([[0, -2.0, 0, 30], [1.5, 0, 0, -20], [0, 0, 3, 10], [0, 0, 0, 1]])
@@ -214,11 +216,25 @@ def mask_of(tmp_path, values, scheme=None):
         ([1, 2, 3], "decathlon", [2, 1, 4]),
         ([1, 2, 3, 4], "brats2015", [1, 2, 1, 4]),
         ([1, 2, 3, 4], "brats2024", [1, 2, 4, 0]),
-        ([10, 20, 30], "10=ET, 20=ED, 30=none", [4, 2, 0]),
+        ([1, 2, 3, 4], "BraTS-PED", [4, 1, 1, 2]),
+        ([10, 20, 30, 40], "10=ET, 20=ED, 30=none, 40=NET", [4, 2, 0, 1]),
     ],
 )
 def test_label_schemes_are_read_into_ours(tmp_path, values, scheme, labels):
     assert mask_of(tmp_path, values, scheme) == (labels, ("ET", "NET", "ED", "TC", "WT"))
+
+
+@pytest.mark.parametrize(
+    ("scheme", "read"),
+    [("HD-GLIO", ([2, 4], ("ET", "ED", "WT"))), ("1=TC,2=ED", ([1, 2], ("ED", "TC", "WT")))],
+)
+def test_a_region_that_a_scheme_cannot_mark_is_undefined(tmp_path, scheme, read):
+    assert mask_of(tmp_path, [1, 2], scheme) == read
+
+
+@pytest.mark.parametrize(("name", "scheme"), [("PED-00001-000", "bratsped"), ("GLI-00001-000", "brats2023")])
+def test_brats_names_its_scheme(name, scheme):
+    assert scheme_of(Path(f"BraTS-{name}-seg.nii.gz")) == scheme
 
 
 @pytest.mark.parametrize("scheme", [None, "brats2023"])
@@ -230,7 +246,6 @@ def test_a_binary_mask_knows_the_whole_tumour_only(tmp_path, value, scheme):
 @pytest.mark.parametrize(
     ("values", "scheme", "cause"),
     [
-        ([1, 2, 3], None, "ambiguous. Give --label-scheme"),
         ([1, 2, 3], "brats", "holds the values 1, 2, 3"),
         ([0.25, 0.5, 1], None, "holds the values 0.25, 0.5, 1"),
         (range(100, 120), None, r"is no mask: it holds 20 values besides 0 \(100, 101"),

@@ -136,7 +136,8 @@ def test_a_part_of_a_tumour_does_not_pass_for_the_whole(tmp_path, regions):
 
 
 STRUCTURES = {
-    "none": "Brain|Whole brain|BrainStem|Lateral ventricles|CTV_60|PTV60|Brain-GTV|GTV+5mm|BODY|Lens_L|OpticNrv_R"
+    "none": "Brain|Whole brain|BrainStem|Lateral ventricles|"
+    "CTV_60|PTV60|Brain-GTV|GTV+5mm|BODY|Lens_L|OpticNrv_R"
     "|Normal tissue|White matter|non-tumor|Anatomical Structure|background|Skull",
     "tumour": "GTV|GTVp|GTV_T1|GTV2|Brain tumor|Neoplasm, Primary|Lesion 2|brainstem glioma|GBM|Mass",
     "ET": "Enhancing Lesion|ET|EnhancingTumor|ring enhancing|contrast-enhancing tumour|CE",

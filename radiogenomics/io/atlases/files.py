@@ -84,7 +84,7 @@ def _holds_labels(data: np.ndarray, values: np.ndarray, has_names: bool) -> bool
     if np.abs(values - np.rint(values)).max() > 0.01:
         return False
     neighbours = (data[1:] > 0) & (data[:-1] > 0)
-    return has_names or 2 * np.count_nonzero(neighbours & (data[1:] == data[:-1])) >= neighbours.sum()
+    return has_names or bool(2 * np.count_nonzero(neighbours & (data[1:] == data[:-1])) >= neighbours.sum())
 
 
 def _likely(chances: np.ndarray) -> np.ndarray:

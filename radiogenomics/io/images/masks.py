@@ -16,7 +16,6 @@ from radiogenomics.core.regions import (
     ED,
     ET,
     NET,
-    REGIONS,
     defined_regions,
     scheme_labels,
     scheme_name,

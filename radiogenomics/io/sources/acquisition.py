@@ -34,7 +34,7 @@ class Acquisition:
 
     @classmethod
     def of_sidecar(cls, fields: Mapping[str, Any]) -> "Acquisition":
-        kinds, echo_ms = [], 0.0
+        kinds, echo_ms = list[Any](), 0.0
         for key in ("ImageType", "ImageTypeText", "ComplexImageComponent"):
             kinds += value if isinstance(value := fields.get(key, ""), list) else str(value).split("\\")
         with suppress(TypeError, ValueError):

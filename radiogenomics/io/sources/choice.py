@@ -1,21 +1,26 @@
 """From the candidates for each sequence to a case."""
 
+import math
 from collections import defaultdict
-from dataclasses import dataclass, field
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
 from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from radiogenomics.core.case import NAME_JOINER, Case, Quality, Scan
 from radiogenomics.core.sequences import MAPS, SEQUENCES, TIME_SERIES
+from radiogenomics.core.settings import Settings
 from radiogenomics.io.sources.acquisition import Acquisition
-from radiogenomics.io.sources.files import Unused, image_stem, sidecars
+from radiogenomics.io.sources.files import NAMELESS, Unused, image_stem, sidecars
 from radiogenomics.io.sources.vocabulary import MASK, TUMOUR, harmless_name
 
 if TYPE_CHECKING:
     from radiogenomics.io.sources.dicom_series import DicomSeries
 
 ROLES = (*SEQUENCES, *MAPS, *TIME_SERIES, MASK)
+UNNAMED = ""  # the role of a scan whose name and header say nothing
+MOST_CONTENDERS = 24
 
 
 @dataclass(frozen=True)
@@ -64,16 +69,66 @@ class Draft:
     quality: Quality = field(default_factory=Quality)
     failure: str | None = None
     from_dicom: bool = False
+    from_manifest: bool = False  # whose word the voxels may doubt, but never overrule
+    is_named: bool = False  # the voxels have chosen among its contenders
 
     @property
     def sequences(self) -> set[str]:
         return {candidate.role for candidate in self.candidates} & set(SEQUENCES)
 
-    def settle(self, label_scheme: str | None, unused: Unused) -> Case:
+    @property
+    def home(self) -> Path | None:
+        """The folder of its first file."""
+        files = (one.source for one in self.candidates if isinstance(one.source, Path))
+        return next((path.parent for path in files), None)
+
+    @property
+    def is_case(self) -> bool:
+        """Whether it has a scan that is one of the sequences, or may be."""
+        return any(candidate.role in (*SEQUENCES, UNNAMED) for candidate in self.candidates)
+
+    def contenders(self, protocol: Collection[str]) -> list[Candidate]:
+        """The scans among which names leave a choice, best first. Empty if they leave none."""
+        scans = [
+            one for one in sorted(self.candidates, key=Candidate.order) if one.role in (*SEQUENCES, UNNAMED)
+        ]
+        if not (missing := set(protocol).intersection(SEQUENCES) - self.sequences):
+            scans = [one for one in scans if one.role in protocol]
+        elif "T1Gd" not in missing:  # which alone a header may not tell
+            scans = [one for one in scans if one.role in (*protocol, UNNAMED)]
+        if self.failure or self.from_manifest or len(scans) == len(self.sequences.intersection(protocol)):
+            return []
+        return sorted(scans, key=lambda one: one.role == UNNAMED)[:MOST_CONTENDERS]
+
+    def named(self, choice: Mapping[str, int], protocol: Collection[str]) -> "Draft":
+        """The draft in which these of its contenders are these sequences, and the rest cannot win."""
+        contenders, candidates = self.contenders(protocol), list(self.candidates)
+        for role, index in choice.items():
+            chosen = earlier = contenders[index]
+            if role != earlier.role:
+                token = getattr(earlier.source, "dicom_series", None)
+                series = [one.candidate(role) for one in self.series if one.token == token]
+                chosen = series[0] if series else replace(earlier, role=role)
+                note = f"{role}: {chosen.scan(self.case_id).name} was named from its voxels"
+                chosen = replace(chosen, quality=Quality.merged(chosen.quality, Quality(notes=[note])))
+            candidates[self.candidates.index(earlier)] = replace(chosen, rank=(-math.inf, *chosen.rank))
+        return replace(self, candidates=candidates, is_named=True)
+
+    def settle(self, settings: Settings, unused: Unused) -> Case:
         """Take the best candidate for each role, and say so where there was a choice."""
-        quality = Quality()
+        quality, label_scheme, declared = (
+            Quality(),
+            settings.cases.label_scheme,
+            settings.preprocess.sequences,
+        )
+        protocol = declared or SEQUENCES
+        contenders = [] if self.is_named else self.contenders(protocol)
         usable = sorted((one for one in self.candidates if not one.refusal), key=Candidate.order)
-        rivals = {role: [one for one in usable if one.role == role] for role in ROLES}
+        rivals = {role: [one for one in usable if one.role == role] for role in (*(declared or ROLES), MASK)}
+        for one in usable:
+            if one.role not in rivals:
+                why = NAMELESS if one.role == UNNAMED else "--sequences does not list it"
+                unused.setdefault(one.scan(self.case_id).paths[0], why)
         masks = [self._choose(group, quality, unused) for group in _by_region(rivals.pop(MASK))]
         chosen = {role: self._choose(group, quality, unused) for role, group in rivals.items() if group}
         scans = {role: best.scan(self.case_id) for role, best in chosen.items()}
@@ -85,8 +140,14 @@ class Draft:
         quality.update(self.quality)
         if self.scheme_doubt and not label_scheme:
             quality.doubts.append(f"{self.scheme_doubt}; give --label-scheme")
-        if missing := [sequence for sequence in SEQUENCES if sequence not in scans]:
-            quality.doubts.append(f"no {' and no '.join(missing)} was found")
+        missing, structural = [role for role in protocol if role not in scans], set(SEQUENCES) & set(protocol)
+        may_come = structural if len(contenders) > len(structural & scans.keys()) else set()
+        if lacking := [role for role in missing if role not in may_come]:
+            quality.doubts.append(f"no {' and no '.join(lacking)} was found")
+        nothing = f"none of {', '.join(role for role in protocol if role in structural)} was found"
+        for scan in [*scans.values(), *(one.scan(self.case_id) for one in contenders)]:
+            if unused.get(scan.paths[0], "").endswith(NAMELESS):
+                del unused[scan.paths[0]]
         drawn_on = {_sequence_referred_to(mask, chosen) for mask in masks}
         return Case(
             case_id=self.case_id,
@@ -97,7 +158,9 @@ class Draft:
             site=self.site,
             label_scheme=label_scheme or self.label_scheme,
             quality=quality,
-            failure=self.failure or (None if self.sequences else f"none of {', '.join(SEQUENCES)} was found"),
+            failure=self.failure or (None if contenders or structural & scans.keys() else nothing),
+            protocol=protocol,
+            contenders=tuple((one.role, one.scan(self.case_id)) for one in contenders),
             aliases=tuple(dict.fromkeys(alias for alias in self.aliases if alias and alias != self.case_id)),
             acquired=self.acquired,
             surgery=self.surgery,

@@ -100,6 +100,15 @@ class DicomSeries:
             return "T1Gd" if timed == "T1" and "post" in self.said else timed
         return "FLAIR" if (named, timed) == ("T2", "FLAIR") else named
 
+    @property
+    def may_be_structural(self) -> bool:
+        """Whether a series with no role is one volume of the brain, which its header says nothing against."""
+        repetition, echo, _ = self.first.timing
+        says_more = (
+            (repetition and echo) or "EP" in self.first.technique or "DIFFUSION" in self.first.image_type
+        )
+        return not (self.is_ruled_out or says_more) and self.volumes < 2 and self._covers_the_brain()
+
     def _role_by_timing(self) -> str | None:
         repetition, echo, inversion = self.first.timing
         if "UNI" in self.first.image_type:
@@ -115,7 +124,7 @@ class DicomSeries:
     def candidate(self, role: str) -> Candidate:
         """Ranks original before derived, whole before gapped, fine before coarse, and late before early."""
         header, quality = self.first, Quality()
-        name = f"series {header.series_number} ({role})"
+        name = f"series {header.series_number}" + f" ({role})" * bool(role)
         headers = self.headers
         if role not in TIME_SERIES and header.frames == 1 and len(headers) > len(self.positions):
             headers = self._latest_per_slice()

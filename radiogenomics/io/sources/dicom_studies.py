@@ -14,7 +14,7 @@ from radiogenomics.core.sequences import SEQUENCES
 from radiogenomics.io.files import fingerprint
 from radiogenomics.io.images.dicom_headers import MASK_MODALITIES, Header
 from radiogenomics.io.sources.acquisition import with_contrast
-from radiogenomics.io.sources.choice import Draft
+from radiogenomics.io.sources.choice import UNNAMED, Draft
 from radiogenomics.io.sources.dicom_masks import dicom_mask, read_outlines
 from radiogenomics.io.sources.dicom_series import DicomSeries
 from radiogenomics.io.sources.files import NAMELESS, RULED_OUT, Unused
@@ -185,6 +185,7 @@ def _draft(root: Path, studies: list[_Study], visit: list[_Study], unused: Unuse
             elif role:
                 draft.candidates.append(one.candidate(role))
             else:
+                draft.candidates += [one.candidate(UNNAMED)] if one.may_be_structural else []
                 unused[one.first.path] = (
                     f"{about} {RULED_OUT}" if one.is_ruled_out else f"{about}: {NAMELESS}"
                 )

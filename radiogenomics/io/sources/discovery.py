@@ -1,17 +1,18 @@
 """Finding the cases in a folder or a manifest."""
 
 from collections import Counter, defaultdict
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 
-from radiogenomics.core.case import Case
 from radiogenomics.core.errors import InputError
 from radiogenomics.core.ids import counted, id_key, some
 from radiogenomics.core.regions import REGIONS
+from radiogenomics.core.sequences import SEQUENCES
 from radiogenomics.core.settings import Settings
 from radiogenomics.io.results import layout
 from radiogenomics.io.sources.bids import find_bids, is_bids
-from radiogenomics.io.sources.choice import Candidate, Draft
+from radiogenomics.io.sources.choice import ROLES, Candidate, Draft
 from radiogenomics.io.sources.decathlon import description_of, find_decathlon
 from radiogenomics.io.sources.files import SIDECAR_SUFFIXES, Unused, image_stem, may_be_dicom, walk
 from radiogenomics.io.sources.image_files import mask_candidate
@@ -21,13 +22,25 @@ from radiogenomics.io.sources.named import find_named
 from radiogenomics.io.sources.vocabulary import MASK, is_ruled_out, words
 
 
-@dataclass(frozen=True)
 class Found:
-    source: Path
-    cases: list[Case]  # in order of id
-    unused: Unused
-    has_dicom: bool  # then the names of files and folders may give a patient away
-    remarks: list[str]  # a line for each part of the input that the user may believe was used
+    """The cases of a folder or a manifest, in order of id, and the files that are part of none."""
+
+    def __init__(
+        self, source: Path, drafts: list[Draft], settings: Settings, unused: Unused, remarks: list[str]
+    ) -> None:
+        self.source, self._drafts, self._settings, self._passed_over = source, drafts, settings, unused
+        self.remarks = remarks  # a line for each part of the input that the user may believe was used
+        self.has_dicom = any(draft.from_dicom for draft in drafts)  # then a path may give a patient away
+        self.unused, synthetic = dict(unused), layout.DEMO_INPUT in source.parts
+        self.cases = [replace(draft.settle(settings, self.unused), synthetic=synthetic) for draft in drafts]
+
+    def named(self, choices: Mapping[str, Mapping[str, int]]) -> "Found":
+        """The same, once the voxels have said which of each case's contenders is which sequence."""
+        drafts = [
+            draft.named(choices.get(case.case_id, {}), case.protocol)
+            for draft, case in zip(self._drafts, self.cases, strict=True)
+        ]
+        return Found(self.source, drafts, self._settings, self._passed_over, self.remarks)
 
     @property
     def ids(self) -> list[str]:
@@ -48,12 +61,28 @@ class Found:
     @property
     def summary(self) -> str:
         patients = counted(len(set(self.patients.values())), "patient")
-        complete = sum(not case.missing_sequences for case in self.cases)
-        return (
-            f"Found {counted(len(self.cases), 'case')} of {patients}: "
-            f"{complete} with all four sequences, {sum(bool(case.mask) for case in self.cases)} with a mask."
-            + "".join(f"\n{line}" for line in self.remarks)
-        )
+        complete, protocol = sum(not case.missing_sequences for case in self.cases), self.cases[0].protocol
+        lines = [
+            f"Found {counted(len(self.cases), 'case')} of {patients}: {complete} with "
+            f"{'all four sequences' if protocol == SEQUENCES else ', '.join(protocol)}, "
+            f"{sum(bool(case.mask) for case in self.cases)} with a mask."
+        ]
+        if undecided := sum(bool(case.contenders) for case in self.cases):
+            lines.append(f"In {counted(undecided, 'case')}, names leave a choice of scans to the voxels.")
+        return "\n".join([*lines, *self.remarks])
+
+    @property
+    def protocol_advice(self) -> list[str]:
+        """A line that suggests --sequences, if no case has some sequence."""
+        cases = [case for case in self.cases if not case.failure]
+        unseen = [name for name in self.cases[0].protocol if all(name not in case.scans for case in cases)]
+        if len(cases) < 2 or not unseen or any(case.contenders for case in cases):
+            return []
+        roles = [role for role in ROLES if any(role in case.scans for case in cases)]
+        return [
+            f"No case has a {' or '.join(unseen)}. If that is the study's protocol, give "
+            f"--sequences {','.join(roles)}, and no case will await review for it."
+        ]
 
 
 def find_cases(mri: Path | str, settings: Settings, masks: Path | str | None = None) -> Found:
@@ -73,7 +102,7 @@ def find_cases(mri: Path | str, settings: Settings, masks: Path | str | None = N
     if source.is_file() and image_stem(source) is not None:
         raise InputError(f"{mri} is a single image. Give its folder, or a manifest.")
     drafts = _search(source, settings, unused) if source.is_dir() else read_manifest(source, remarks)
-    if not any(draft.sequences or draft.failure for draft in drafts):
+    if not any(draft.is_case or draft.failure for draft in drafts):
         raise InputError(_nothing_found(mri, drafts, unused))
     repeated = [name for name, uses in Counter(d.case_id.casefold() for d in drafts).items() if uses > 1]
     if repeated:
@@ -82,9 +111,7 @@ def find_cases(mri: Path | str, settings: Settings, masks: Path | str | None = N
     if masks:
         remarks += take_masks(Path(masks).absolute(), drafts, unused)
     remarks += _refused_masks(drafts)
-    cases = [draft.settle(settings.cases.label_scheme, unused) for draft in drafts]
-    cases = [replace(case, synthetic=layout.DEMO_INPUT in source.parts) for case in cases]
-    return Found(source, cases, unused, any(draft.from_dicom for draft in drafts), remarks)
+    return Found(source, drafts, settings, unused, remarks)
 
 
 def _refused_masks(drafts: list[Draft]) -> list[str]:
@@ -145,7 +172,7 @@ def _absorb_conversions(drafts: list[Draft], studies: list[Draft]) -> list[Draft
             draft.quality.doubts.append(
                 "it is not known which of the patient's DICOM studies these images show"
             )
-            if not draft.sequences:
+            if not draft.is_case:
                 draft.aliases, draft.case_id = [], ""  # a mask must not be guessed onto either study
         kept.append(draft)
     return kept
@@ -155,18 +182,18 @@ def _attach_strays(drafts: list[Draft], unused: Unused) -> list[Draft]:
     """Masks and maps that lie apart join the one case that their name or their folder points to."""
     owners: dict[str | Path, list[Draft]] = defaultdict(list)
     for draft in drafts:
-        if draft.sequences:
+        if draft.is_case:
             for name in {id_key(name) for name in (draft.case_id, draft.patient_id, *draft.aliases) if name}:
                 owners[name].append(draft)
             if draft.folder:
                 owners[draft.folder].append(draft)
     shelves = {key.parent for key in owners if isinstance(key, Path)}
-    kept, by_name = [], owners_by_name([draft for draft in drafts if draft.sequences])
+    kept, by_name = [], owners_by_name([draft for draft in drafts if draft.is_case])
     for draft in drafts:
-        if not draft.sequences and draft.candidates and not _hand_over_regions(draft, by_name):
+        if not draft.is_case and draft.candidates and not _hand_over_regions(draft, by_name):
             continue
         paths = [candidate.source for candidate in draft.candidates if isinstance(candidate.source, Path)]
-        if draft.sequences or not paths:
+        if draft.is_case or not paths:
             kept.append(draft)
             continue
         names = [id_key(name) for name in (*draft.aliases, draft.case_id)]
@@ -202,6 +229,7 @@ def _nothing_found(mri: Path | str, drafts: list[Draft], unused: Unused) -> str:
         saw = f"files: {', '.join(seen)} ({some([path.name for path in unused])})" if unused else "no files"
     return (
         f"No cases were found in {mri}. Looked at any depth for DICOM series, and for NIfTI, NRRD or "
-        "MetaImage files whose names say T1, T1Gd (t1c, t1ce), T2 or FLAIR, as in BraTS, BIDS or nnU-Net. "
+        "MetaImage files whose names say T1, T1Gd (t1c, t1ce), T2 or FLAIR, as in BraTS, BIDS or nnU-Net, "
+        "or that lie in a folder for each patient. "
         f"Saw {saw}. A manifest can name any files: see `radiogenomics check --help`."
     )

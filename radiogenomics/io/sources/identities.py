@@ -111,7 +111,7 @@ def _spellings(roles: Roles) -> dict[str, str]:
         name: _unprocessed(name if is_study(found) else re.sub(r"_e\d\d?$", "", name))
         for name, found in roles.items()
     }
-    sequences = defaultdict(set)
+    sequences = defaultdict[str, set[str]](set)
     for name, key in keys.items():
         sequences[key] |= roles[name].intersection(SEQUENCES)
     alike = defaultdict(list)

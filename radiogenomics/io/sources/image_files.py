@@ -106,7 +106,7 @@ def _repeats_a_series(path: Path) -> bool:
 
 def _sources(fields: dict[str, Any]) -> tuple[str, ...]:
     """The names of the files that a BIDS derivative's sidecar refers to."""
-    given = next(filter(None, map(fields.get, ("SpatialReference", "Sources", "RawSources"))), [])
+    given: Any = next(filter(None, map(fields.get, ("SpatialReference", "Sources", "RawSources"))), [])
     names = (
         PurePosixPath(str(uri).split(":")[-1]) for uri in (given if isinstance(given, list) else [given])
     )

@@ -75,6 +75,7 @@ def read_manifest(path: Path, remarks: list[str]) -> list[Draft]:
         if not case_id or _UNSAFE_NAME.search(case_id):
             raise InputError(f"{path}, data row {row + 1}: the case_id {case_id!r} cannot name a folder.")
         draft = Draft(case_id, patient_id=patients[row] or patient_of(case_id) or "", site=sites[row])
+        draft.from_manifest = True
         draft.acquired, draft.surgery = dates[row], surgeries[row]
         given = {column: source for column, source in zip(roles, sources, strict=True) if source}
         for column in sorted(given, key=lambda column: roles[column] == MASK):  # a mask refers to the scans

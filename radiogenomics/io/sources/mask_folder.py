@@ -37,7 +37,7 @@ def owner_in_name(stem: str, owners: Owners) -> tuple[Draft, set[str]] | None:
             return found[0], bids_words(match[3] if "mask" in words(match[3]) else f"{match[3]}_mask")
     spans = [(first.start(), last.end()) for first, last in combinations_with_replacement(tokens(stem), 2)]
     for start, end in sorted([(0, len(stem)), *spans], key=lambda span: span[0] - span[1]):
-        if found := owners.get(id_key(stem[start:end])):
+        if found := owners.get(id_key(stem[start:end]), []):
             rest = f"mask {stem[:start]} {stem[end:]}"
             return (found[0], words(rest)) if len(found) == 1 and is_understood(rest) else None
     return None
@@ -47,7 +47,7 @@ def take_masks(folder: Path, drafts: Sequence[Draft], unused: Unused) -> list[st
     """Give each case its mask from this folder, in place of any other. Returns lines on what did not pair."""
     if not folder.is_dir():
         raise InputError(f"--masks {folder} is no folder.")
-    cases, skipped = [draft for draft in drafts if draft.sequences], Unused()
+    cases, skipped = [draft for draft in drafts if draft.is_case], Unused()
     scans = {one.source for d in drafts for one in d.candidates if one.role != MASK and not one.series}
     files = [path for path in walk(folder, skipped) if path not in scans]
     owners, found = owners_by_name(cases), defaultdict(list)

@@ -11,9 +11,10 @@ from radiogenomics.core.cells import possible_dates
 from radiogenomics.core.sequences import SEQUENCES
 from radiogenomics.io.sources import collections, identities
 from radiogenomics.io.sources.choice import Candidate, Draft
-from radiogenomics.io.sources.files import Unused, image_stem
+from radiogenomics.io.sources.files import NAMELESS, Unused, image_stem
 from radiogenomics.io.sources.identities import TIME_POINT, Label
 from radiogenomics.io.sources.image_files import candidate_for, tell_contrast_from_sidecars
+from radiogenomics.io.sources.nameless import add_nameless
 from radiogenomics.io.sources.vocabulary import (
     ANATOMY,
     MASK,
@@ -48,8 +49,12 @@ def find_named(root: Path, images: Iterable[Path], unused: Unused) -> list[Draft
     endings = Counter(after for files in homes.values() for after in {file.label.after for file in files})
     recurring = {after for after, folders in endings.items() if folders > 1 and not after.isdecimal()}
     drafts = [draft for folder, files in homes.items() for draft in _split(folder, files, root, recurring)]
-    drafts = _merge_upenn(drafts)
-    _name_cases([draft for draft in drafts if draft.sequences], root)
+    nameless = defaultdict[Path, list[Path]](list)
+    for folder, paths in by_folder.items():
+        is_container = folder != root and folder.name.lower() in _CONTAINERS and folder not in homes
+        nameless[folder.parent if is_container else folder] += [p for p in paths if unused.get(p) == NAMELESS]
+    drafts = _merge_upenn(add_nameless(drafts, nameless))
+    _name_cases([draft for draft in drafts if draft.is_case], root)
     for draft in drafts:
         tell_contrast_from_sidecars(draft)
         masks = [c.source for c in draft.candidates if c.role == MASK and isinstance(c.source, Path)]

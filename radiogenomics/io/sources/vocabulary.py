@@ -29,7 +29,8 @@ _TOKENS = {
     # Both of these rule a scan out, but the first kind may also be part of an id, as in sub-01.
     "other": "swi swan tof mra mrv mip minip asl bold fmri phase star hemo stir ciss fiesta sub subtraction "
     "probseg loc survey calibration spine cspine screensave screenshot dce local locs real imag pha phs pjn",
-    "never": "localizer localiser scout fat outphase imaginary phmag t2star inv1 relaxometry mese megre",
+    "never": "localizer localiser scout fat outphase imaginary phmag t2star inv1 relaxometry mese megre "
+    "b0 b800 b1000 tracew",
     "map": "map maps",
     "PD": "pd pdw proton",
     "echo": "echo1",

@@ -82,7 +82,8 @@ def _mask(case_id: str) -> str:
 
 
 def _refuse_scans_among_results(folder: ResultFolder, found: Found) -> None:
-    paths = [path for case in found.cases for scan in case.inputs.values() for path in scan.paths]
+    scans = [scan for case in found.cases for _, scan in (*case.inputs.items(), *case.contenders)]
+    paths = [path for scan in scans for path in scan.paths]
     homes = {path.resolve().parent if path.is_symlink() else path.parent for path in paths}
     above = {place for home in map(Path.resolve, homes) for place in (home, *home.parents)}
     for name in (layout.CASES, layout.PRIVATE):

@@ -42,14 +42,19 @@ def run_stages(task: Task, plan: Plan) -> CaseResult:
 
     def judge(scan: Scan, said: Quality) -> TumourMask:
         proposal = Proposal(scan.name, case.mask_scan, task.cohort_scheme)
-        return take_supplied(read_mask(scan, case.label_scheme, said), proposal, prepared, analyser.engines, said)
+        return take_supplied(
+            read_mask(scan, case.label_scheme, said), proposal, prepared, analyser.engines, said
+        )
 
     def take_mask(said: Quality) -> TumourMask:
         if plan.mask is None:
             return find_tumour(prepared, analyser.engines, said)
         if plan.mask_source == "supplied":
             return judge(plan.mask, said)
-        mask, supplied = place_mask(read_correction(plan.mask, said), plan.mask.name, prepared, said), task.supplied_mask
+        mask, supplied = (
+            place_mask(read_correction(plan.mask, said), plan.mask.name, prepared, said),
+            task.supplied_mask,
+        )
         return as_corrected(mask, prepared, partial(judge, supplied, Quality()) if supplied else None)
 
     prepared = stage("prepare", prepare_scans)

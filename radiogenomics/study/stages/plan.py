@@ -47,7 +47,7 @@ class Plan:
 
 def plan_case(task: Task) -> Plan:
     case, settings, correction, supplied = task.case, task.settings, task.correction, task.supplied_mask
-    checksums = {role: _checksum(scan) for role, scan in case.scans.items()}
+    checksums = {role: scan_checksum(scan) for role, scan in case.scans.items()}
     # Messages quote a scan's name, so it is an input too.
     contents = {role: [checksums[role], scan.selector, scan.name] for role, scan in case.scans.items()}
     sequences = {role: contents.pop(role) for role in SEQUENCES if role in contents}
@@ -62,15 +62,17 @@ def plan_case(task: Task) -> Plan:
             f"delete it or, if it still fits, save it over {layout.SEGMENTATION_FILE}"
         )
     if mask:
-        checksums["mask"] = _checksum(mask)
+        checksums["mask"] = scan_checksum(mask)
         masks.append([checksums["mask"], mask.selector, mask.name, case.label_scheme, case.mask_scan])
     # The supplied mask tells whether a correction of it has subregions.
     if source == "corrected" and supplied and all(path.is_file() for path in supplied.paths):
-        masks.append([_checksum(supplied), supplied.selector])
+        masks.append([scan_checksum(supplied), supplied.selector])
 
     preparation = [settings.preprocess.model_dump(exclude={"intensity_reference"}), dumped(settings)]
     keys = {"prepare": fingerprint([checks_version(), stage_version("prepare"), sequences, preparation])}
-    keys["labels"] = fingerprint([keys["prepare"], source, task.cohort_scheme, masks or stage_version("segment")])
+    keys["labels"] = fingerprint(
+        [keys["prepare"], source, task.cohort_scheme, masks or stage_version("segment")]
+    )
     keys["atlas"] = fingerprint([keys["labels"], stage_version("atlas")])
     measuring = [stage_version("measure"), [stage_version("maps"), contents] if contents else None]
     shown = [page_version(), case.case_id, asdict(case.quality), doubts, case.synthetic]
@@ -80,7 +82,7 @@ def plan_case(task: Task) -> Plan:
     return Plan(source, mask, doubts, checksums, keys)
 
 
-def _checksum(scan: Scan) -> str:
+def scan_checksum(scan: Scan) -> str:
     try:
         if scan.regions:  # which file is which region matters
             return fingerprint([checksum(path) for path in scan.paths])

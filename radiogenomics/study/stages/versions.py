@@ -76,10 +76,12 @@ def corrects_leakage(features: str) -> bool:
 
 
 def dumped(settings: Settings, *sections: str) -> dict[str, Any]:
-    """These sections, and the engines. A setting that is newer than stored models counts only if it is set."""
+    """These sections, and the engines. What is newer than stored models counts only if it is set."""
     engines = settings.engines.model_dump(exclude_defaults=True)
     unset = {} if settings.preprocess.sequences else {"preprocess": {"sequences"}}
-    return settings.model_dump(mode="json", include=set(sections), exclude=unset) | ({"engines": engines} if engines else {})
+    return settings.model_dump(mode="json", include=set(sections), exclude=unset) | (
+        {"engines": engines} if engines else {}
+    )
 
 
 @cache
