@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import wraps
 from os import PathLike
 from pathlib import Path
-from typing import Annotated, Any, NamedTuple, Required, TypedDict, TypeVar, cast, get_args, get_type_hints
+from typing import Annotated, Any, NamedTuple, Required, TypedDict, cast, get_args, get_type_hints
 
 from radiogenomics.core.ids import split_names
 from radiogenomics.core.progress import Reporter
@@ -13,7 +13,6 @@ from radiogenomics.core.settings import Settings
 
 File = Path | str | None
 Config = Settings | File
-Function = TypeVar("Function", bound=Callable[..., Any])
 _INPUT_FILES = ("expression", "labels", "ids", "probes", "gene_sets", "reference", "set_pvalues", "groups")
 
 
@@ -42,7 +41,7 @@ def declared(options: type) -> dict[str, Option]:
     return {name: parts[-1] if len(parts) > 1 else get_args(parts[0])[-1] for name, parts in hints.items()}
 
 
-def command(function: Function) -> Function:
+def command[Function: Callable[..., Any]](function: Function) -> Function:
     """Make a function's `**options` act as the keywords that they declare, in calls and in `help`."""
     *positional, rest = (signature := inspect.signature(function)).parameters.values()
     options, required = declared(kind := get_args(rest.annotation)[0]), kind.__required_keys__

@@ -1,7 +1,5 @@
 """One imaging study: what was found for it, and what came of it."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path

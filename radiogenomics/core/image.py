@@ -1,7 +1,5 @@
 """Volumes and the grids that place them in the world (RAS+, millimetres)."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import product

@@ -1,9 +1,6 @@
 """How a study function tells its caller what it is doing."""
 
 from collections.abc import Iterable, Iterator
-from typing import TypeVar
-
-Item = TypeVar("Item")
 
 
 class Reporter:
@@ -16,7 +13,7 @@ class Reporter:
         for line in lines:
             self.say(line)
 
-    def track(self, items: Iterable[Item], description: str, total: int) -> Iterator[Item]:
+    def track[Item](self, items: Iterable[Item], description: str, total: int) -> Iterator[Item]:
         """Yield the items, counting them against the total."""
         yield from items
 

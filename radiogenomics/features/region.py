@@ -38,7 +38,9 @@ class Region:
         stop = np.array([side.stop for side in self._box]) + rim
         crop = np.full(stop - start, np.nan, np.result_type(image.dtype, np.float32))
         first, last = np.maximum(start, 0), np.minimum(stop, image.shape)
-        crop[tuple(map(slice, first - start, last - start))] = image[tuple(map(slice, first, last))]
+        crop[tuple(map(slice, first - start, last - start, strict=True))] = image[
+            tuple(map(slice, first, last, strict=True))
+        ]
         return crop
 
     @cached_property

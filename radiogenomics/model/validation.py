@@ -60,7 +60,7 @@ class Scored:
     def measure(self, name: str, weights: np.ndarray) -> np.ndarray:
         return self.target.measures[name](self.target.values, self.scores, weights)
 
-    def take(self, rows: np.ndarray) -> "Scored":
+    def take(self, rows: np.ndarray) -> Scored:
         return Scored(self.target.take(rows), self.patients[rows], self.scores[:, rows], self.seed)
 
     def performance(self) -> Performance:

@@ -32,7 +32,7 @@ def section(title: str, *blocks: Block) -> Section:
     return Section(title, render("blocks.html", blocks=blocks))
 
 
-def picture(figure: "Figure", caption: str) -> Picture:
+def picture(figure: Figure, caption: str) -> Picture:
     return Picture(figure_uri(figure), caption)
 
 

@@ -76,14 +76,14 @@ def data_uri(content: bytes, media_type: str) -> str:
     return f"data:{media_type};base64,{base64.b64encode(content).decode()}"
 
 
-def new_figure(width: float, height: float) -> "Figure":
+def new_figure(width: float, height: float) -> Figure:
     """A figure of this size in inches."""
     from matplotlib.figure import Figure
 
     return Figure(figsize=(width, height), layout="constrained")
 
 
-def figure_png(figure: "Figure") -> bytes:
+def figure_png(figure: Figure) -> bytes:
     """Dollar signs in users' text stay dollar signs."""
     from matplotlib import rc_context
     from matplotlib.text import Text
@@ -96,5 +96,5 @@ def figure_png(figure: "Figure") -> bytes:
     return buffer.getvalue()
 
 
-def figure_uri(figure: "Figure") -> str:
+def figure_uri(figure: Figure) -> str:
     return data_uri(figure_png(figure), "image/png")

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
-def survival_figure(curves: pd.DataFrame, time: str, p_value: float) -> "Figure":
+def survival_figure(curves: pd.DataFrame, time: str, p_value: float) -> Figure:
     """Kaplan-Meier curves above the numbers at risk."""
     groups = list(curves.groupby("group", sort=False))
     figure = new_figure(7.5, 4.4 + 0.22 * len(groups))

@@ -46,7 +46,7 @@ class Extracted:
         return [case_id for case_id, status in self.statuses.items() if status == "failed"]
 
     @cached_property
-    def features(self) -> "pd.DataFrame":
+    def features(self) -> pd.DataFrame:
         """features.csv, indexed by case_id."""
         from radiogenomics.cohort.extraction import read_extraction
 

@@ -81,7 +81,7 @@ def _measure(folder: ResultFolder, tasks: Sequence[Task], tables: CaseTables) ->
 
 def _run(
     folder: ResultFolder, tasks: Sequence[Task], work: Callable[[Task], CaseResult], title: str
-) -> Generator[CaseResult, None, None]:
+) -> Generator[CaseResult]:
     if not tasks:
         return
     log, execution = folder.staging.path(layout.LOG_FILE), tasks[0].settings.execution

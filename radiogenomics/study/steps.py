@@ -221,8 +221,8 @@ def segment_tumour(scans: Mapping[str, AnyImage], *, config: Config = None) -> A
 
 
 def measure_case(
-    scans: Mapping[str, AnyImage], mask: "AnyImage | None" = None, *, config: Config = None
-) -> "pd.Series":
+    scans: Mapping[str, AnyImage], mask: AnyImage | None = None, *, config: Config = None
+) -> pd.Series:
     """One patient's row of `extract`'s features.csv: every step from the scans to the measures.
 
     Parameters

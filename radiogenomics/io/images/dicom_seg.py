@@ -93,7 +93,7 @@ def _read_sources(scan: Scan) -> list[Dataset]:
 def _is_valid(keyword: str, value: object) -> bool:
     try:
         MAY_BE_EMPTY[keyword](value)
-    except (ValueError, TypeError, AttributeError):
+    except ValueError, TypeError, AttributeError:
         return False
     return value is not None
 

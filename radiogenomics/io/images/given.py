@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any
 
 import nibabel as nib
 import numpy as np
@@ -18,7 +18,7 @@ from radiogenomics.preprocess.resample import resample, resample_labels
 if TYPE_CHECKING:
     import SimpleITK
 
-AnyImage: TypeAlias = "str | PathLike[str] | nib.spatialimages.SpatialImage | SimpleITK.Image"
+type AnyImage = "str | PathLike[str] | nib.spatialimages.SpatialImage | SimpleITK.Image"
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class Given:
     is_itk: bool = False
 
     @classmethod
-    def of(cls, image: Any, name: str, quality: Quality) -> "Given":
+    def of(cls, image: Any, name: str, quality: Quality) -> Given:
         if isinstance(image, str | PathLike):
             scan = Scan((Path(image),), str(image))
             return cls(read_file(scan, quality), scan)

@@ -33,7 +33,7 @@ class Acquisition:
     agents: tuple[str, ...] = ()
 
     @classmethod
-    def of_sidecar(cls, fields: Mapping[str, Any]) -> "Acquisition":
+    def of_sidecar(cls, fields: Mapping[str, Any]) -> Acquisition:
         kinds, echo_ms = list[Any](), 0.0
         for key in ("ImageType", "ImageTypeText", "ComplexImageComponent"):
             kinds += value if isinstance(value := fields.get(key, ""), list) else str(value).split("\\")

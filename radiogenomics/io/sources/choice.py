@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 ROLES = (*SEQUENCES, *MAPS, *TIME_SERIES, MASK)
 UNNAMED = ""  # the role of a scan whose name and header say nothing
 MOST_CONTENDERS = 24
+_ALIKE = {"T1": "T1Gd", "T1Gd": "T1", "T2": "FLAIR", "FLAIR": "T2"}  # what a header may take each for
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,7 @@ class Draft:
     patient_id: str = ""
     folder: Path | None = None  # where it lies, if it has a folder to itself
     other_folders: list[Path] = field(default_factory=list)  # of the DICOM studies that were joined to it
-    series: list["DicomSeries"] = field(default_factory=list)
+    series: list[DicomSeries] = field(default_factory=list)
     aliases: list[str] = field(default_factory=list)
     site: str = ""
     label_scheme: str | None = None
@@ -100,7 +101,7 @@ class Draft:
             return []
         return sorted(scans, key=lambda one: one.role == UNNAMED)[:MOST_CONTENDERS]
 
-    def named(self, choice: Mapping[str, int], protocol: Collection[str]) -> "Draft":
+    def named(self, choice: Mapping[str, int], protocol: Collection[str]) -> Draft:
         """The draft in which these of its contenders are these sequences, and the rest cannot win."""
         contenders, candidates = self.contenders(protocol), list(self.candidates)
         for role, index in choice.items():
@@ -141,7 +142,8 @@ class Draft:
         if self.scheme_doubt and not label_scheme:
             quality.doubts.append(f"{self.scheme_doubt}; give --label-scheme")
         missing, structural = [role for role in protocol if role not in scans], set(SEQUENCES) & set(protocol)
-        may_come = structural if len(contenders) > len(structural & scans.keys()) else set()
+        spare = {one.role for one in contenders if one is not chosen.get(one.role)}
+        may_come = {role for role, like in _ALIKE.items() if spare & {UNNAMED, like}}
         if lacking := [role for role in missing if role not in may_come]:
             quality.doubts.append(f"no {' and no '.join(lacking)} was found")
         nothing = f"none of {', '.join(role for role in protocol if role in structural)} was found"

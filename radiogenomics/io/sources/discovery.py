@@ -34,7 +34,7 @@ class Found:
         self.unused, synthetic = dict(unused), layout.DEMO_INPUT in source.parts
         self.cases = [replace(draft.settle(settings, self.unused), synthetic=synthetic) for draft in drafts]
 
-    def named(self, choices: Mapping[str, Mapping[str, int]]) -> "Found":
+    def named(self, choices: Mapping[str, Mapping[str, int]]) -> Found:
         """The same, once the voxels have said which of each case's contenders is which sequence."""
         drafts = [
             draft.named(choices.get(case.case_id, {}), case.protocol)

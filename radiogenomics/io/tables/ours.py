@@ -19,7 +19,7 @@ def read_ours(path: Path) -> list[dict[str, str]]:
         return [{name: clean_cell(cell) for name, cell in row.items()} for row in csv.DictReader(stream)]
 
 
-def write_table(path: Path, table: "pd.DataFrame") -> None:
+def write_table(path: Path, table: pd.DataFrame) -> None:
     """Write a frame without its index."""
     cells = table.astype(object).where(table.notna(), None).to_numpy()
     rows = ([cell.item() if hasattr(cell, "dtype") else cell for cell in row] for row in cells)

@@ -17,9 +17,7 @@ CONNECT_SECONDS = 15
 _THREAD = threading.local()
 
 
-def run_on_cluster(
-    jobs: Sequence[Job], address: str, reporter: Reporter
-) -> Generator[CaseResult, None, None]:
+def run_on_cluster(jobs: Sequence[Job], address: str, reporter: Reporter) -> Generator[CaseResult]:
     """Yield the results as they finish. Dask gives the case of a worker that vanishes to another."""
     distributed = import_extra("distributed", "cluster")
     try:

@@ -151,7 +151,7 @@ def _send_output_to(path: Path) -> None:
 MEMORY_PER_WORKER = 2 * GB
 
 
-def run_locally(jobs: Sequence[Job], processes: int | None) -> Generator[CaseResult, None, None]:
+def run_locally(jobs: Sequence[Job], processes: int | None) -> Generator[CaseResult]:
     """Yield the results as they finish. Closing the generator ends the workers."""
     # loky's count knows a container's quota and a SLURM job's cores.
     affordable = max(1, min(cpu_count(), round(psutil.virtual_memory().total / MEMORY_PER_WORKER)))
@@ -163,7 +163,7 @@ def run_locally(jobs: Sequence[Job], processes: int | None) -> Generator[CaseRes
             worker.close()
 
 
-def run_on(workers: Sequence[Worker], jobs: Sequence[Job]) -> Generator[CaseResult, None, None]:
+def run_on(workers: Sequence[Worker], jobs: Sequence[Job]) -> Generator[CaseResult]:
     """Yield the results as they finish. There must be no more workers than jobs."""
     waiting, busy = list(reversed(jobs)), list(workers)
     for worker in busy:

@@ -29,7 +29,7 @@ def cached(task: Task, stage: str, key: str, quality: Quality, compute: Callable
                 value = decode(dict(stored))
                 quality.update(Quality(**json.loads(stored["quality"].item())))
                 return value
-    except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile):
+    except OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile:
         pass  # An absent or damaged entry is made again.
     own = Quality()
     try:
@@ -58,7 +58,7 @@ def _encode_prepared(prepared: Prepared) -> Arrays:
 
 def _decode_prepared(arrays: Arrays) -> Prepared:
     names = arrays["sequences"].tolist()
-    grid, *given = map(Grid, map(tuple, arrays["shapes"].tolist()), arrays["affines"])
+    grid, *given = map(Grid, map(tuple, arrays["shapes"].tolist()), arrays["affines"], strict=True)
     kept, brain = np.unpackbits(arrays["masks"], axis=-1, count=grid.shape[-1])
     images = {name: Image(np.zeros(grid.shape, np.float32), grid.affine) for name in names}
     for image, values in zip(images.values(), arrays["values"], strict=True):

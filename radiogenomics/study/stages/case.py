@@ -19,7 +19,7 @@ def cached_result(task: Task) -> CaseResult | None:
         if stored["key"] == plan.keys["result"] and whole:
             quality, case_id = Quality(**stored["quality"]), task.case.case_id
             return CaseResult(case_id, quality, stored["features"], stored["failure"], plan.checksums)
-    except (FileNotFoundError, ValueError, KeyError, TypeError):
+    except FileNotFoundError, ValueError, KeyError, TypeError:
         pass
     return None
 
