@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from rich.console import Console
 
-from radiogenomics.core.progress import Item, Reporter
+from radiogenomics.core.progress import Reporter
 
 
 class Terminal(Reporter):
@@ -22,7 +22,7 @@ class Terminal(Reporter):
     def say(self, text: str) -> None:
         self.console.print(text)
 
-    def track(self, items: Iterable[Item], description: str, total: int) -> Iterator[Item]:
+    def track[Item](self, items: Iterable[Item], description: str, total: int) -> Iterator[Item]:
         from rich import progress
 
         columns = (

@@ -43,6 +43,10 @@ def with_an_offset(head, brain):
     return (head + 3 * np.median(head[brain])) * ndimage.binary_fill_holes(outline, slices)
 
 
+def as_a_slab(head, brain):
+    return with_an_offset(head, brain) * np.isin(np.arange(head.shape[2]), range(2, 12))
+
+
 def in_loud_air(head, brain):
     noise = np.random.default_rng(0).uniform(0, 1.2 * np.median(head[brain]), head.shape)
     return np.where(without_air(head, brain) > 0, head, noise)
@@ -54,6 +58,7 @@ HEADS = {
     "small": (lambda head, brain: without_air(head, brain, 0.5), 0.75, ("t2",), True),
     "badly_stripped": (with_face_left_on, 0.95, ("t1ce",), True),
     "bright_bone": (with_an_offset, 0.8, ("t1ce",), False),
+    "slab": (as_a_slab, 1, ("t1ce",), False),
     "loud_air": (in_loud_air, 1, ("t1ce",), False),
     "loud_flair": (in_loud_air, 1, ("flair",), False),
 }
@@ -67,11 +72,10 @@ def heads(data, tmp_path_factory):
         for name in sequences:
             head = nib.load(data / RAW / f"{name}.nii.gz")
             brain = nib.load(data / f"mri/raw-reference/{name}_hdbet_mask.nii.gz").get_fdata() > 0
-            scaled(head, change(head.get_fdata(), brain), factor).to_filename(
-                root / f"mri/{case}/{name}.nii.gz"
-            )
+            changed = change(head.get_fdata(), brain)
+            scaled(head, changed, factor).to_filename(root / f"mri/{case}/{name}.nii.gz")
             if name == "t1ce" or len(sequences) == 1:
-                scaled(head, brain, factor).to_filename(root / f"{case}.nii.gz")
+                scaled(head, brain & changed.any(axis=(0, 1)), factor).to_filename(root / f"{case}.nii.gz")
     return root, radiogenomics.extract(root / "mri", root / "out", config=COARSE)
 
 
