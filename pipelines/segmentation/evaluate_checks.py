@@ -14,6 +14,7 @@ import pandas as pd
 from pipelines.segmentation.mistakes import RELABELLINGS, in_slices, mirrored, noisy, relabelled
 from pipelines.segmentation.patients import ENDINGS, read, split
 from radiogenomics.core.case import Quality, Scan
+from radiogenomics.core.errors import InputError
 from radiogenomics.core.image import Image, LabelMap
 from radiogenomics.core.regions import defined_regions, scheme_regions
 from radiogenomics.core.sequences import ANCHOR_ORDER
@@ -59,7 +60,10 @@ def mask_trials(
     def outcome(labels: np.ndarray, scheme: str | None) -> str:
         """`scheme` is the right one, if the mask is the patient's."""
         mask = to_mask(Stored(labels, own.affine), Scan((), "mask"), None, quality := Quality())
-        known = take_supplied(mask, Proposal("mask"), prepared, engines, quality).known_regions
+        try:
+            known = take_supplied(mask, Proposal("mask"), prepared, engines, quality).known_regions
+        except InputError:
+            return "flagged"
         if quality.doubts or scheme is None:
             return "flagged" if quality.doubts else "missed"
         used, right = scheme_regions(str(quality.measures["label_scheme"])), scheme_regions(scheme)

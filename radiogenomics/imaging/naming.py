@@ -16,8 +16,7 @@ from radiogenomics.preprocess.separable import coarsen
 from radiogenomics.segment.network import HEAD_SPACING_MM
 from radiogenomics.segment.sequences import PIXEL_MM, enhances_more
 
-# A name stands from this probability; a scan is given another, or its first, from the second.
-CONFIRMING, NAMING = 0.3, 0.5
+LEAST_PROBABILITY = 0.5
 RANK_WEIGHT = 0.05
 LEAST_BRAIN_ML = 500
 
@@ -49,7 +48,7 @@ def choose_scans(
     chosen: dict[str, int] = {}
     for role, scans in proposed.items():
         # The one scan of a name keeps it. If that is wrong, its case will await review.
-        confirmed = (n for n in scans if len(scans) == 1 or look(n).get(role, 0) >= CONFIRMING)
+        confirmed = (n for n in scans if len(scans) == 1 or look(n).get(role, 0) >= LEAST_PROBABILITY)
         if (first := next(confirmed, None)) is not None:
             chosen[role] = first
     open_roles = [role for role in wanted if role not in chosen]
@@ -57,7 +56,7 @@ def choose_scans(
     if open_roles and free:
         table = np.array([[look(n).get(role, 0) for role in open_roles] for n in free])
         # Of two scans that are about as likely, the one that ranks first.
-        gains = (table - RANK_WEIGHT * np.linspace(0, 1, len(free))[:, None]) * (table >= NAMING)
+        gains = (table - RANK_WEIGHT * np.linspace(0, 1, len(free))[:, None]) * (table >= LEAST_PROBABILITY)
         cells = zip(*linear_sum_assignment(gains, maximize=True), strict=True)
         chosen |= {open_roles[column]: free[row] for row, column in cells if gains[row, column] > 0}
     if "T1Gd" in wanted and "T1Gd" not in chosen:

@@ -13,6 +13,7 @@ USUAL_BRAIN_ML = (800, 2200)
 SMALLEST_BRAIN_ML = 100
 LEAST_ENHANCEMENT = -0.15
 LEAST_FLUID_RATIO = 1.05
+LEAST_T2_CONTRAST = 1.45
 ENHANCING = 1.1
 LEAST_CUT_MM2 = 50
 NO_IMAGES = (
@@ -41,7 +42,7 @@ def check_pixels(grids: dict[str, Grid], quality: Quality) -> None:
 
 
 def check_contrasts(images: dict[str, Image], brain: LabelMap, quality: Quality) -> None:
-    """Notice a T1 and T1-Gd, or a T2 and FLAIR, that have been given each other's names."""
+    """Notice a T1 and T1-Gd, or a T2 and FLAIR, that have each other's names; and a T2 of a short echo."""
     thinned = (slice(None, None, 2),) * 3
     deep = smooth(brain.data[thinned].astype(np.float32), 2 / brain.grid.spacing) > 0.95
     samples = np.array([image.data[thinned][deep] for image in images.values()])
@@ -51,6 +52,10 @@ def check_contrasts(images: dict[str, Image], brain: LabelMap, quality: Quality)
     values = dict(zip(images, samples / np.median(samples, axis=1, keepdims=True), strict=True))
     if {"T1", "T1Gd"} <= values.keys():
         _check_enhancement(values["T1"], values["T1Gd"], quality)
+    if "T2" in values:
+        quality.measures["contrast_T2"] = round(contrast := float(np.percentile(values["T2"], 98)), 2)
+        if contrast < LEAST_T2_CONTRAST:
+            quality.doubts.append("fluid is barely bright on the T2, which may be a proton density scan")
     if {"T2", "FLAIR"} < values.keys():
         plain = values["T1" if "T1" in values else "T1Gd"]
         fluid = plain <= np.percentile(plain, 3)

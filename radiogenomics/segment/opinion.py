@@ -7,14 +7,15 @@ from typing import NamedTuple
 import numpy as np
 from scipy import ndimage
 
-from radiogenomics.core.image import Grid, Image, LabelMap, dice
+from radiogenomics.core.image import Grid, Image, LabelMap, bounding_box, dice
 from radiogenomics.preprocess.resample import resample, resample_labels
 from radiogenomics.segment.network import Network, tumour_input
 
 SKETCH_MM = 2.0
 # Between two readings of a mask's labels, the lead in `Labelling.score` that decides.
 CLEAR_LEAD = 0.25
-# Enhancement or necrosis counts from this volume, and enhancement from this share of the core.
+HOLLOW = 0.12  # of its own volume, which a label for the whole core does not surround
+# Enhancement counts from this volume, and it and necrosis from this share of the core.
 EVIDENT_ML, EVIDENT_SHARE = 1.0, 0.08
 
 Reading = dict[int, str]  # a region for each of a mask's values
@@ -68,17 +69,19 @@ class Labelling(NamedTuple):
         regions = ["ED", "TC"] if len(values) == 2 else ["NET", "ED", "ET", *["NET"] * (len(values) - 3)]
         orders = sorted(set(permutations(regions, len(values))))
         readings = [dict(zip(values, order, strict=True)) for order in orders]
-        if len(values) == 2:  # or both are core
+        if len(values) == 2:  # or, as is rare, both are core
             readings += [dict(zip(values, order, strict=True)) for order in permutations(["NET", "ET"])]
-        first, second, *_ = sorted(readings, key=self.score, reverse=True)
-        clear = self.score(first) - self.score(second) >= CLEAR_LEAD
+
+        def merit(reading: Reading) -> float:
+            return self.score(reading) - CLEAR_LEAD * (len(values) == 2 and "ED" not in reading.values())
+
+        first, second, *_ = sorted(readings, key=merit, reverse=True)
+        clear = merit(first) - merit(second) >= CLEAR_LEAD
         return {value: self.core_kinds[value] if r == "TC" else r for value, r in first.items()}, clear
 
 
 def judge_labels(sketch: Sketch, masks: dict[int, np.ndarray]) -> Labelling:
     """The look of each value, given its voxels on the sketch's grid."""
-    tumour = sketch.touched_by(np.logical_or.reduce(list(masks.values())))
-    necrosis = tumour & (sketch.core > 0.5) & (sketch.enhancing <= 0.5)
     likeness, core_kinds = {}, {}
     for value, mask in masks.items():
         count = int(np.count_nonzero(mask))
@@ -91,8 +94,15 @@ def judge_labels(sketch: Sketch, masks: dict[int, np.ndarray]) -> Labelling:
         likeness[value] = {"ED": weight - core, "TC": core, "NET": core - enhancing, "ET": enhancing}
         if not sketch.enhancing_ml(mask):
             core_kinds[value] = "NET" if enhancing < core / 2 else "ET"
-        elif np.count_nonzero(necrosis) * sketch.grid.voxel_ml >= EVIDENT_ML:
-            core_kinds[value] = "TC" if mask[necrosis].mean() > 0.5 else "ET"
-        else:  # the two are nearly the same, so the commoner schemes decide
-            core_kinds[value] = "TC" if value == 1 else "ET"
+        elif _core_inside_ring(mask, sketch) > HOLLOW * count:
+            core_kinds[value] = "ET"
+        else:  # without necrosis the two are the same, and the commoner schemes decide
+            core_kinds[value] = "TC" if value == 1 or core - enhancing > EVIDENT_SHARE else "ET"
     return Labelling(likeness, core_kinds)
+
+
+def _core_inside_ring(mask: np.ndarray, sketch: Sketch) -> int:
+    """The voxels of core that a label surrounds but leaves out, as an enhancing rim does its necrosis."""
+    box = bounding_box(mask, 4)
+    solid = ndimage.binary_fill_holes(ndimage.binary_closing(mask[box], iterations=3))
+    return int(np.count_nonzero(solid & ~mask[box] & (sketch.core[box] > 0.5)))

@@ -24,7 +24,7 @@ MISTAKES = {
         "T1Gd",
         "T2",
         lambda own, other: own["T2"].with_data(own["T2"].data ** 0.25),
-        "none of the four",
+        "proton density",
     ),
 }
 

@@ -88,7 +88,9 @@ def test_no_face_is_written_whatever_the_background(heads, case):
         return
     found = read_labels(folder / "brain_mask.nii.gz")
     brain = resample_labels(read_labels(root / f"{case}.nii.gz"), found.grid).mask()
-    far = ndimage.distance_transform_edt(~brain, found.grid.spacing) > 10
+    far = ndimage.distance_transform_edt(~brain, found.grid.spacing) > (
+        10 if HEADS[case][3] else 12
+    )  # two slices
     assert dice(found.mask(), brain) > 0.88
     for path in set(folder.glob("*.nii.gz")) - {folder / "core_atlas.nii.gz"}:
         assert not nib.load(path).get_fdata()[far].any(), path.name

@@ -11,6 +11,7 @@ import radiogenomics as rg
 from radiogenomics import InputError, Settings
 from radiogenomics.cohort.label_schemes import cohort_schemes
 from radiogenomics.core.case import CaseResult, Quality
+from radiogenomics.core.progress import Reporter
 from radiogenomics.io.sources.discovery import find_cases
 from radiogenomics.study.phantoms import make_phantom
 from tests.io.inputs import touch
@@ -24,15 +25,15 @@ QUICK = Settings(
 ENDINGS = {"T1": "t1", "T1Gd": "t1ce", "T2": "t2", "FLAIR": "flair"}
 
 
-class Heard(list):
-    def say(self, line):
-        self.append(line)
+class Heard(Reporter):
+    text = ""
 
-    say_all = list.extend
+    def say(self, text):
+        self.text += f"{text}\n"
 
-    def track(self, items, title, total):
-        self.append(title)
-        return items
+    def track(self, items, description, total):
+        self.say(description)
+        return iter(items)
 
 
 def test_scans_without_names_are_named_once_and_the_choice_is_recorded(data, tmp_path):
@@ -43,10 +44,10 @@ def test_scans_without_names_are_named_once_and_the_choice_is_recorded(data, tmp
     shutil.copy(source / f"{source.name}_seg.nii.gz", case / "seg.nii.gz")
     checked = rg.check(tmp_path / "mri", reporter=(heard := Heard()))
     assert (checked.problems, checked.doubts) == ({}, {})
-    assert "choose the scans by their voxels" in heard[0]
+    assert "choose the scans by their voxels" in heard.text
     for is_first in (True, False):
         result = rg.extract(tmp_path / "mri", tmp_path / "out", config=QUICK, reporter=(heard := Heard()))
-        assert (result.statuses, "Naming scans" in heard) == ({"P01": "ok"}, is_first)
+        assert (result.statuses, "Naming scans" in heard.text) == ({"P01": "ok"}, is_first)
     sources = pd.read_csv(tmp_path / "out/private/sources.csv").iloc[0]
     assert {role: int(sources[role][-8]) for role in files} == files
     assert "named from its voxels" in pd.read_csv(tmp_path / "out/cases.csv").notes[0]
@@ -99,7 +100,7 @@ def test_a_mask_that_says_too_little_is_read_like_the_cohorts_others(tmp_path):
         phantom.write(tmp_path / f"mri/P{number}")
     for is_first in (True, False):
         result = rg.extract(tmp_path / "mri", tmp_path / "out", config=QUICK, reporter=(heard := Heard()))
-        assert ("Measuring" in heard) == is_first
+        assert ("Measuring" in heard.text) == is_first
     cases = pd.read_csv(tmp_path / "out/cases.csv")
     assert (set(cases.label_scheme), "like the cohort's others" in cases.notes[2]) == ({"decathlon"}, True)
     assert result.features.volume_ED_ml["P2"] == pytest.approx(
@@ -114,7 +115,7 @@ def test_a_declared_protocol_goes_from_run_to_predict_without_review(tmp_path):
         for name in ("t1", "t2"):
             (folder / f"{name}.nii.gz").unlink()
     assert len(rg.check(tmp_path / "mri", reporter=(heard := Heard())).doubts) == 10
-    assert "--sequences T1Gd,FLAIR" in heard[0]
+    assert "--sequences T1Gd,FLAIR" in heard.text
 
     labels = (
         pd.Series(subtypes, [f"P{number}" for number in range(10)]).rename_axis("case_id").rename("subtype")
