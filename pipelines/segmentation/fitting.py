@@ -11,7 +11,6 @@ import torch
 from pytorch_optimizer import SOAP
 from torch import nn
 from torch.optim import Optimizer
-from torch.utils.data import DataLoader
 
 from radiogenomics.io.files import replacing
 from radiogenomics.segment.network import fold
@@ -24,7 +23,6 @@ Sampler = Callable[[np.random.Generator, bool], tuple[np.ndarray, ...]]
 LAST_SHARE = 0.12
 WARM_UP_STEPS = 150
 CHECKPOINT_STEPS = 200
-GPU_FEEDERS = 6  # processes that draw batches
 # Folded voxels are strongly correlated, which SOAP (Vyas et al. 2024) bears better than AdamW.
 soap = partial(SOAP, betas=(0.93, 0.97), merge_dims=True, max_precondition_dim=128)
 
@@ -40,34 +38,24 @@ def fit(
     seed: int = 0,
     make_optimiser: Callable[..., Optimizer] = soap,
 ) -> None:
-    """Train on a GPU if there is one. `rate` is the peak, between a warm-up and a cosine decay."""
-    on_gpu = torch.cuda.is_available()
-    network.to(device := "cuda" if on_gpu else "cpu")
+    """`rate` is the peak, between a warm-up and a cosine decay."""
     # Emulated bfloat16 is far slower than float32.
-    halved = on_gpu or any(map(torch.cpu.get_capabilities().get, ("avx512_bf16", "amx_bf16", "bf16")))
+    halved = any(map(torch.cpu.get_capabilities().get, ("avx512_bf16", "amx_bf16", "bf16")))
     optimiser, first = make_optimiser(network.parameters(), rate, weight_decay=0.05), 0
     if checkpoint.exists():
-        state = torch.load(checkpoint, device, weights_only=True)
+        state = torch.load(checkpoint, weights_only=True)
         network.load_state_dict(state["network"])
         optimiser.load_state_dict(state["optimiser"])
         first = state["step"]
-    # The last steps freeze batch normalisation and widen the view, as in use.
-    last = (1 - LAST_SHARE) * steps
-    batches = DataLoader(
-        range(first, steps),
-        batch_size=None,
-        collate_fn=lambda step: [
-            *map(torch.from_numpy, draw(np.random.default_rng([seed, step]), step >= last))
-        ],
-        **({"num_workers": GPU_FEEDERS, "multiprocessing_context": "fork"} if on_gpu else {}),
-    )
     losses = []
-    for step, batch in enumerate(batches, first):
-        network.train(step < last)
+    for step in range(first, steps):
+        # The last steps freeze batch normalisation and widen the view, as in use.
+        last = step >= (1 - LAST_SHARE) * steps
+        network.train(not last)
         decay = (1 + math.cos(math.pi * step / steps)) / 2
         optimiser.param_groups[0]["lr"] = rate * min((step + 1) / WARM_UP_STEPS, 0.01 + decay)
-        images, *truth = (part.to(device) for part in batch)
-        with torch.autocast(device, torch.bfloat16, enabled=halved):
+        images, *truth = map(torch.from_numpy, draw(np.random.default_rng([seed, step]), last))
+        with torch.autocast("cpu", torch.bfloat16, enabled=halved):
             logits = network(images)
         loss = loss_of(logits.float(), *truth)
         optimiser.zero_grad()
@@ -84,7 +72,7 @@ def fit(
 
 
 def load_weights(network: nn.Module, checkpoint: Path) -> None:
-    network.load_state_dict(torch.load(checkpoint, "cpu", weights_only=True)["network"])
+    network.load_state_dict(torch.load(checkpoint, weights_only=True)["network"])
 
 
 def as_batch(examples: list[Example]) -> tuple[np.ndarray, ...]:

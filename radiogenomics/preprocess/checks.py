@@ -88,11 +88,13 @@ def check_extent(labels: LabelMap, brain: LabelMap, slice_mm: np.ndarray, qualit
     for axis, side in enumerate(bounding_box(inside)):
         layers, tumour = (np.moveaxis(volume, axis, 0)[side] for volume in (inside, labels.data))
         step = min(round(max(6, slice_mm[axis]) / spacing), len(layers) - 2)
+        # A dome's area grows with its depth, and its last layer may lie a whole slice deep.
+        depth = 1.5 * spacing + slice_mm[axis]
+        dome = depth / (depth + step * spacing)
         for end, inner in ((1, 1 + step), (-2, -2 - step)):
-            # The last of a dome's thick slices is flat too.
             flatness = layers[end].sum() / (layers[inner].sum() + 1)
             area = np.count_nonzero(tumour[end]) * spacing**2
-            if area >= LEAST_CUT_MM2 and flatness > (0.55 if slice_mm[axis] < 3 else 0.7):
+            if area >= LEAST_CUT_MM2 and flatness > dome + 0.4 * (1 - dome):
                 quality.doubts.append("the tumour is cut by the edge of the scan")
                 return
 

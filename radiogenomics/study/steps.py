@@ -222,7 +222,7 @@ def segment_tumour(scans: Mapping[str, AnyImage], *, config: Config = None) -> A
 
 def measure_case(
     scans: Mapping[str, AnyImage], mask: AnyImage | None = None, *, config: Config = None
-) -> pd.Series:
+) -> "pd.Series":  # noqa: UP037 (inspect.signature would need pandas, which is slow to import)
     """One patient's row of `extract`'s features.csv: every step from the scans to the measures.
 
     Parameters

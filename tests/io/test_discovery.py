@@ -220,7 +220,7 @@ def test_unknown_files_are_listed_and_clutter_is_ignored(tmp_path):
 
 def test_a_case_folder_without_a_sequence_fails_by_name(tmp_path):
     touch(tmp_path, "a/{}.nii.gz")
-    touch(tmp_path, "b/{}.nii.gz", "first second seg")
+    touch(tmp_path, "b/{}.nii.gz", "first seg")
     assert found(tmp_path)["b"].failure == "none of T1, T1Gd, T2, FLAIR was found"
 
 

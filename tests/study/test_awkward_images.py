@@ -81,12 +81,12 @@ VARIANTS = {
     "qform": (["t1ce"], with_other_qform),
     "lps": (ALL, turned("LPS")),
     "sagittal": (ALL, turned("PIR")),
-    "ambiguous": (["seg"], relabelled({4: 3})),
+    "brats2023": (["seg"], relabelled({4: 3})),
     "BraTS-GLI-00001-000": (["seg"], relabelled({4: 3})),
     "BraTS-GLI-00002-000": (["seg"], relabelled({1: 2, 2: 1, 4: 3})),
     "BraTS-GLI-00003-000": (["seg"], relabelled({1: 3, 4: 1})),
     "binary": (["seg"], relabelled(dict.fromkeys((1, 2, 4), 0.0039))),
-    "no_enhancement": (["seg"], relabelled({4: 1})),
+    "core_and_oedema": (["seg"], relabelled({4: 1})),
     "two_voxels": (["seg"], voxels(two_enhancing_voxels)),
     "fourth_axis": (ALL, voxels(lambda data: data[..., None])),
     "four_d": (["t2"], voxels(lambda data: np.stack([data] * 3, axis=3))),
@@ -166,7 +166,6 @@ def test_repairs_are_recorded(batch):
     ("name", "status", "reason"),
     [
         ("mask_outside", "failed", "The mask has .* origin .*; the image has .* origin"),
-        ("ambiguous", "failed", "--label-scheme"),
         ("intensities", "failed", r"seg.nii.gz is no mask: it holds \d+ values"),
         ("four_d", "failed", r"t2.nii.gz has the shape \d+ x \d+ x \d+ x 3"),
         ("no_tumour", "failed", "[Nn]o tumour"),
@@ -192,13 +191,14 @@ def test_volumes_are_true_and_what_is_undefined_is_empty(batch):
     enhancing, necrosis, oedema = (np.sum(phantom.labels.data == label) * 0.027 for label in (4, 1, 2))
     truth = {
         "clean": [enhancing, necrosis, oedema],
-        "no_enhancement": [0, enhancing + necrosis, oedema],
+        "brats2023": [enhancing, necrosis, oedema],
+        "core_and_oedema": [np.nan, np.nan, oedema],
         "two_voxels": [0.054, enhancing + necrosis - 0.054, oedema],
         "one_grey": [enhancing, necrosis, oedema],
         "binary": [np.nan] * 3,
     }
     np.testing.assert_allclose(features.loc[list(truth), VOLUMES], list(truth.values()), rtol=1e-5)
     assert features.volume_WT_ml["binary"] == pytest.approx(enhancing + necrosis + oedema)
-    assert features.filter(like="_ET_T1Gd_").loc["no_enhancement"].isna().all()
+    assert features.filter(like="_ET_T1Gd_").loc["core_and_oedema"].isna().all()
     assert features.filter(like="_T2_").loc["no_t2"].isna().all()
     assert features.filter(like="_FLAIR_").loc["no_t2"].notna().all()

@@ -55,11 +55,13 @@ def old(stored, tmp_path):
 
 
 def test_a_folder_resumes_with_its_corrections_decisions_and_model(old):
-    kept = {name: (old.out / name).read_bytes() for name in ("features.csv", "cases.csv", "model.zip")}
+    kept = {name: (old.out / name).read_bytes() for name in ("features.csv", "model.zip")}
+    cases = pd.read_csv(old.out / "cases.csv")
     usable = read_extraction(old.out).usable
     assert "P03" in usable and "P04" not in usable
     assert old.extract().features.at["P01", "volume_ED_ml"] == 0
     assert {name: (old.out / name).read_bytes() for name in kept} == kept
+    assert pd.read_csv(old.out / "cases.csv")[cases.columns].equals(cases)
     assert read_extraction(old.out).usable == usable
     assert "Verdict" in old.page() and old.page().count("Cases, worst first</h2>") == 1
     assert old.run().training.metrics["n"] == 13
