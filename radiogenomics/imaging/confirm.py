@@ -17,7 +17,8 @@ LEAST_PROBABILITY = 0.1
 CLEAR_ENHANCEMENT = 0.2
 _IN_WORDS = {OTHER: "none of the four sequences", "T1": "a T1 without contrast"}
 # Over the first, two scans are of one head. Between them, they are unless the mirror image fits better.
-SURE_LIKENESS, LEAST_LIKENESS = 3.5, 2.4
+LIKENESS_LIMITS = (8.0, 3.0)
+FLAIR_LIKENESS_LIMITS = (4.0, 2.4)  # it shows less of the folds
 
 
 def confirm_scans(images: dict[str, Image], brain: LabelMap, engines: Engines, quality: Quality) -> None:
@@ -54,13 +55,14 @@ def _confirm_one_head(images: dict[str, Image], brain: Image, engines: Engines, 
         partner, name = max(pairs, key=links.__getitem__)
         linked.append(name)
         quality.measures[f"likeness_{name}"] = round(score := links[partner, name], 2)
-        if score >= SURE_LIKENESS:
+        sure, least = FLAIR_LIKENESS_LIMITS if "FLAIR" in (name, partner) else LIKENESS_LIMITS
+        if score >= sure:
             continue
         flipped = coarse[name].with_data(np.ascontiguousarray(coarse[name].data[::-1]))
         mirror = resample(flipped, grid, engines.coregister(coarse[partner], flipped, True).matrix)
-        if likeness(details[partner], fine_structure(mirror, outline)) > max(1.2 * score, LEAST_LIKENESS):
+        if likeness(details[partner], fine_structure(mirror, outline)) > max(1.2 * score, least):
             quality.doubts.append(f"the {name} and the {partner} are mirror images of each other")
-        elif score < LEAST_LIKENESS:
+        elif score < least:
             quality.doubts.append(
                 f"the {name} and the {partner} differ in their fine structure, so one may be misaligned "
                 "or another patient's"
