@@ -10,7 +10,7 @@ demo: .venv/installed
 test: .venv/installed-dev
 	$(BIN)/pytest -n auto --dist loadfile
 
-# Needs wine and micromamba.
+# Needs wine, micromamba and MinGW.
 test-windows: | $(BIN)/uv
 	tests/wine.sh -m pytest -p no:cacheprovider tests/core tests/study/folder tests/study/test_execution.py \
 		tests/study/test_extract.py tests/study/test_run.py

@@ -12,7 +12,7 @@ from radiogenomics.imaging.engines import Engines
 from radiogenomics.imaging.prepare import Prepared
 from radiogenomics.imaging.tumour import place_mask, scans_on_grid
 from radiogenomics.preprocess.resample import resample_labels
-from radiogenomics.segment.opinion import CLEAR_LEAD, Reading, Sketch, judge_labels
+from radiogenomics.segment.opinion import CLEAR_LEAD, Labelling, Reading, Sketch, judge_labels
 
 LEAST_AGREEMENT = 0.55
 # Between two places for a mask: the lead in agreement that decides, and the Dice at which they are one.
@@ -105,45 +105,54 @@ def _find_scheme(
     quality: Quality,
 ) -> str:
     """The proposed scheme, unless the scans clearly show another. They never overrule a stated one."""
-    scheme, basis, values = mask.scheme, mask.basis, [int(value) for value in mask.values]
-    if basis != "stated":
+    values = [int(value) for value in mask.values]
+
+    def reading(scheme: str) -> Reading:
+        return {value: region for value, region in scheme_regions(scheme).items() if value in values}
+
+    if not (is_stated := mask.basis == "stated"):
         quality.measures["label_values"] = " ".join(map(str, values))
-    shared = proposal.cohort_scheme
-    if by_cohort := bool(basis != "stated" and shared and {*values} <= scheme_regions(shared).keys()):
-        scheme, basis = str(shared), "usual"
-    proposed = {value: region for value in values if (region := scheme_regions(scheme)[value]) != "none"}
-    if not 0 < len(proposed) <= MOST_VALUES_JUDGED:
-        return scheme
-    looks = judge_labels(sketch, {value: codes == values.index(value) + 1 for value in proposed})
+    judged = [value for value, region in reading(mask.scheme).items() if region != "none"]
+    if not 0 < len(judged) <= MOST_VALUES_JUDGED:
+        return mask.scheme
+    looks = judge_labels(sketch, {value: codes == values.index(value) + 1 for value in sorted(judged)})
     best, clear = looks.best()
     seen = scheme_with(best)
     # An ET of zero is too weighty to infer, and beside a 3 a 4 may be a resection cavity.
-    clear &= has_contrast and bool({"ET", "TC"} & set(best.values())) and len(best) > 1
+    clear &= has_contrast and not is_stated and bool({"ET", "TC"} & set(best.values())) and len(best) > 1
     clear &= seen in SCHEMES or not {3, 4} <= best.keys()
-    if clear and mask.basis != "stated":
+    if clear:
         quality.measures["label_scheme_seen"] = seen
 
-    if len(best) == 2 and _cores(best) == _cores(proposed) and "ED" in best.values():
-        # Which part of the core a label holds is less sure than that it is core.
-        agrees = not has_contrast or "NET" not in proposed.values() or "NET" in best.values()
-    elif has_contrast:
-        agrees = looks.score(best) - looks.score(proposed) < CLEAR_LEAD / 2
-    else:
-        agrees = looks.score(_cores(best)) - looks.score(_cores(proposed)) < CLEAR_LEAD / 2
-    if agrees and basis != "guess":
-        if by_cohort:
-            quality.notes.append(f"{proposal.name} was read as {_shown(scheme)}, like the cohort's others")
-        return scheme
-    if clear and basis != "stated":
+    def fits(scheme: str) -> bool:
+        proposed = {value: region for value, region in reading(scheme).items() if value in best}
+        return proposed.keys() == best.keys() and _fits(proposed, best, looks, has_contrast)
+
+    if (shared := proposal.cohort_scheme) and not is_stated and fits(shared):
+        quality.notes.append(f"{proposal.name} was read as {_shown(shared)}, like the cohort's others")
+        return shared
+    if mask.basis != "guess" and fits(mask.scheme):
+        return mask.scheme
+    if clear:
         quality.notes.append(f"{proposal.name} was read as {_shown(seen)}, which the scans show")
         return seen
-    if basis == "guess":
+    if mask.basis == "guess":
         quality.doubts.append(f"the labels of {proposal.name} were guessed to be {_shown(seen)}: {ADVICE}")
         return seen
     quality.doubts.append(
-        f"{proposal.name} was read as {_shown(scheme)}, but looks like {_shown(seen)}: {ADVICE}"
+        f"{proposal.name} was read as {_shown(mask.scheme)}, but looks like {_shown(seen)}: {ADVICE}"
     )
-    return scheme
+    return mask.scheme
+
+
+def _fits(proposed: Reading, best: Reading, looks: Labelling, has_contrast: bool) -> bool:
+    """Whether the scans say nothing against a reading."""
+    if len(best) == 2 and "ED" in best.values() and _cores(best) == _cores(proposed):
+        # Which part of the core a label holds is less sure than that it is core.
+        return not has_contrast or "NET" not in proposed.values() or "NET" in best.values()
+    if not has_contrast:
+        best, proposed = _cores(best), _cores(proposed)
+    return looks.score(best) - looks.score(proposed) < CLEAR_LEAD / 2
 
 
 def _cores(reading: Reading) -> Reading:

@@ -94,8 +94,13 @@ def test_a_tumour_that_does_not_enhance_keeps_an_et_of_zero_or_takes_the_cohorts
     )
     unenhanced = scans["T1Gd"].with_data(np.where(truth.mask(), plain, scans["T1Gd"].data))
     judge = judge_with(scans | {"T1Gd": unenhanced}, engines)
-    mask, quality = judge(relabelled(truth.data, {NET: 1, ED: 2, ET: 1}))
-    assert (quality.doubts, mask.known_regions, mask.labels.mask([ET]).any()) == ([], tuple(REGIONS), False)
+    for others in (None, "hdglio"):
+        mask, quality = judge(relabelled(truth.data, {NET: 1, ED: 2, ET: 1}), cohort_scheme=others)
+        assert (quality.doubts, mask.known_regions, mask.labels.mask([ET]).any()) == (
+            [],
+            tuple(REGIONS),
+            False,
+        )
 
     as_decathlon = relabelled(truth.data, {NET: 2, ED: 1, ET: 2})
     assert judge(as_decathlon)[1].doubts

@@ -110,7 +110,7 @@ class Draft:
                 token = getattr(earlier.source, "dicom_series", None)
                 series = [one.candidate(role) for one in self.series if one.token == token]
                 chosen = series[0] if series else replace(earlier, role=role)
-                note = f"{role}: {chosen.scan(self.case_id).name} was named from its voxels"
+                note = f"the {role} was named from its voxels"
                 chosen = replace(chosen, quality=Quality.merged(chosen.quality, Quality(notes=[note])))
             candidates[self.candidates.index(earlier)] = replace(chosen, rank=(-math.inf, *chosen.rank))
         return replace(self, candidates=candidates, is_named=True)
