@@ -5,7 +5,7 @@ python -m pipelines.segmentation.evaluate_checks BRATS held_out.onnx
 
 import argparse
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -54,8 +54,8 @@ def scan_trials(scans: Scans, foreign: Scans, engines: Engines) -> Iterator[Tria
 def mask_trials(
     own: LabelMap, foreign: list[LabelMap], prepared: Prepared, engines: Engines
 ) -> Iterator[Trial]:
-    sketch = engines.sketch_tumour(prepared.images, prepared.brain)
-    engines = engines._replace(sketch_tumour=lambda images, brain: sketch)
+    sketch = cache(partial(engines.sketch_tumour, prepared.images, prepared.brain))
+    engines = engines._replace(sketch_tumour=lambda images, brain, closely: sketch(closely))
 
     def outcome(labels: np.ndarray, scheme: str | None) -> str:
         """`scheme` is the right one, if the mask is the patient's."""
@@ -87,9 +87,7 @@ def main() -> None:
     parser.add_argument("--training", action="store_true", help="use the other 24, to set thresholds on")
     arguments = parser.parse_args()
     network, folders = Network(arguments.onnx.read_bytes()), split(arguments.brats)[not arguments.training]
-    engines = choose_engines(Settings())._replace(
-        sketch_tumour=lambda images, brain: sketch_tumour(images, brain, network)
-    )
+    engines = choose_engines(Settings())._replace(sketch_tumour=partial(sketch_tumour, network=network))
 
     def load(folder: Path, mm: int) -> Scans:
         return {name: in_slices(read(folder, ending), mm) for name, ending in ENDINGS.items()}

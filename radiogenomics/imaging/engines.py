@@ -25,6 +25,6 @@ class Engines(NamedTuple):
     register_to_atlas: Callable[[AtlasProblem], AtlasWarp]
     share_beyond_brain: Callable[[Image], float]
     find_brain: Callable[[Image, list[Image]], Brain]  # the anchor, and every head on one 2 mm grid
-    sketch_tumour: Callable[[dict[str, Image], LabelMap], Sketch]
+    sketch_tumour: Callable[[dict[str, Image], LabelMap, bool], Sketch]
     sequence_probabilities: Callable[[Image, Image], dict[str, float]]  # of a scan, given its brain
     segment_tumour: Callable[[dict[str, Image], LabelMap], Segmentation]

@@ -35,10 +35,14 @@ def take_supplied(
     """The mask on the anchor's grid, moved and read as the scans show that it must be."""
     if not mask.values:
         return place_mask(mask, proposal.name, prepared, quality)
-    sketch = engines.sketch_tumour(prepared.images, prepared.brain)
-    scan, codes = _find_scan(mask.codes, proposal, prepared, sketch, quality)
+    for closely in (False, True):  # a mask is doubted only after a close look
+        sketch, said = engines.sketch_tumour(prepared.images, prepared.brain, closely), Quality()
+        scan, codes = _find_scan(mask.codes, proposal, prepared, sketch, said)
+        if is_placed := _lies_on_tumour(codes, sketch, said):
+            break
+    quality.update(said)
     read: TumourMask = mask
-    if _lies_on_tumour(codes > 0, sketch, quality) and mask.scheme != BINARY:
+    if is_placed and mask.scheme != BINARY:
         scheme = _find_scheme(mask, codes, proposal, sketch, "T1Gd" in prepared.images, quality)
         read = mask if scheme == mask.scheme else mask.read_as(scheme)
         quality.measures["label_scheme"] = scheme
@@ -63,7 +67,7 @@ def _find_scan(
         if not any(np.array_equal(prepared.to_scans[scan], prepared.to_scans[other]) for other in places):
             places[scan] = resample_labels(drawn, sketch.grid, prepared.to_scans[scan]).data
     first, *others = places
-    fits = {scan: sketch.agreement(place > 0) for scan, place in places.items()} if others else {first: 1.0}
+    fits = {scan: sketch.agreement(place) for scan, place in places.items()} if others else {first: 1.0}
     best, gain = max(fits, key=fits.__getitem__), max(fits.values()) - fits[first]
     chosen = best if gain > CLEAR_GAIN and not stated else first
     rivals = [

@@ -9,11 +9,13 @@ from scipy import ndimage
 
 from radiogenomics.core.image import Grid, Image, LabelMap, bounding_box, dice
 from radiogenomics.preprocess.resample import resample, resample_labels
+from radiogenomics.preprocess.separable import regrid
 from radiogenomics.segment.network import Network, tumour_input
 
 SKETCH_MM = 2.0
 # Between two readings of a mask's labels, the lead in `Labelling.score` that decides.
 CLEAR_LEAD = 0.25
+CLOSE_MATCH = 0.75
 HOLLOW = 0.12  # of its own volume, which a label for the whole core does not surround
 # Enhancement counts from this volume, and it and necrosis from this share of the core.
 EVIDENT_ML, EVIDENT_SHARE = 1.0, 0.08
@@ -23,7 +25,7 @@ Reading = dict[int, str]  # a region for each of a mask's values
 
 @dataclass(frozen=True)
 class Sketch:
-    """The network's probabilities after one coarse pass."""
+    """The network's probabilities after one pass, in voxels of SKETCH_MM."""
 
     grid: Grid
     whole: np.ndarray
@@ -35,10 +37,19 @@ class Sketch:
         pieces, _ = ndimage.label(self.whole > 0.5)
         return np.isin(pieces, np.unique(pieces[mask & (pieces > 0)]))
 
-    def agreement(self, mask: np.ndarray) -> float:
-        """A mask's Dice with the tumour or, since some outline no more, with its core."""
-        tumour = self.touched_by(mask)
-        return max(dice(mask, tumour), dice(mask, tumour & (self.core > 0.5))) if tumour.any() else 0.0
+    def agreement(self, labels: np.ndarray) -> float:
+        """A mask's Dice with the tumour or, since some outline no more, with its core.
+
+        Faint oedema escapes the network, so a close match of the core with the other labels counts too.
+        """
+        mask = labels > 0
+        if not (tumour := self.touched_by(mask)).any():
+            return 0.0
+        core = tumour & (self.core > 0.5)
+        inner = (
+            [dice(mask & (labels != value), core) for value in np.unique(labels[mask])] if core.any() else []
+        )
+        return max(dice(mask, tumour), dice(mask, core), *(match for match in inner if match >= CLOSE_MATCH))
 
     def enhancing_ml(self, within: np.ndarray) -> float:
         """The volume that enhances, or zero if it is too little to be sure of."""
@@ -47,11 +58,14 @@ class Sketch:
         return volume if volume >= EVIDENT_ML and found >= EVIDENT_SHARE * core else 0.0
 
 
-def sketch_tumour(images: dict[str, Image], brain: LabelMap, network: Network) -> Sketch:
+def sketch_tumour(images: dict[str, Image], brain: LabelMap, closely: bool, network: Network) -> Sketch:
+    """`closely` makes the pass at 1 mm, which shows faint and small tumours but takes eight times as long."""
     grid = brain.grid.with_spacing(SKETCH_MM)
-    inside = resample_labels(brain, grid).mask()
-    channels = tumour_input({name: resample(image, grid) for name, image in images.items()}, inside)
-    return Sketch(grid, *network(channels) * inside)
+    seen = brain.grid.with_spacing(1) if closely else grid
+    inside = resample_labels(brain, seen).mask()
+    channels = tumour_input({name: resample(image, seen) for name, image in images.items()}, inside)
+    found = network(channels) * inside
+    return Sketch(grid, *(regrid(found, seen, grid) if closely else found))
 
 
 class Labelling(NamedTuple):

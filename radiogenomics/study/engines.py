@@ -57,7 +57,9 @@ def choose_engines(settings: Settings) -> Engines:
         register_to_atlas=chosen["atlas"],
         share_beyond_brain=lambda scan: share_beyond_brain(scan, load_network("scalp")),
         find_brain=chosen["brain"],
-        sketch_tumour=lambda images, brain: sketch_tumour(images, brain, load_network("tumour")),
+        sketch_tumour=lambda images, brain, closely: sketch_tumour(
+            images, brain, closely, load_network("tumour")
+        ),
         sequence_probabilities=lambda scan, brain: sequence_probabilities(
             scan, brain, load_network("sequences")
         ),

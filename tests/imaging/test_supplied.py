@@ -1,6 +1,7 @@
 """The second opinion on supplied masks, on real patients."""
 
 from dataclasses import replace
+from functools import cache, partial
 
 import numpy as np
 import pytest
@@ -23,8 +24,8 @@ PATIENT = "CBICA_AQN"
 def judge_with(scans, engines):
     prepared, doubts = prepared_with_doubts(scans, engines)
     assert doubts == []
-    sketch = engines.sketch_tumour(prepared.images, prepared.brain)
-    engines = engines._replace(sketch_tumour=lambda *_: sketch)
+    sketch = cache(partial(engines.sketch_tumour, prepared.images, prepared.brain))
+    engines = engines._replace(sketch_tumour=lambda images, brain, closely: sketch(closely))
 
     def judge(labels, scheme=None, **said):
         quality, grid = Quality(), prepared.anchor_grid
