@@ -90,8 +90,8 @@ def prepare(
                 f"{sources[name].name} covers only {coverage:.0%} of the brain, or is not of this head."
             )
         images[name] = image.with_data(image.data * kept)
-    _remove_units(images)
     confirm_scans(images, brain, engines, quality)
+    _remove_units(images)
     return Prepared(images, brain, given_grids, to_scans, anchor_name in stripped)
 
 

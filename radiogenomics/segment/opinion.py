@@ -106,10 +106,8 @@ def judge_labels(sketch: Sketch, masks: dict[int, np.ndarray]) -> Labelling:
         )
         weight = count / (count + 1 / sketch.grid.voxel_ml)
         likeness[value] = {"ED": weight - core, "TC": core, "NET": core - enhancing, "ET": enhancing}
-        if not sketch.enhancing_ml(mask):
+        if not sketch.enhancing_ml(mask) or _core_inside_ring(mask, sketch) > HOLLOW * count:
             core_kinds[value] = "NET" if enhancing < core / 2 else "ET"
-        elif _core_inside_ring(mask, sketch) > HOLLOW * count:
-            core_kinds[value] = "ET"
         else:  # without necrosis the two are the same, and the commoner schemes decide
             core_kinds[value] = "TC" if value == 1 or core - enhancing > EVIDENT_SHARE else "ET"
     return Labelling(likeness, core_kinds)

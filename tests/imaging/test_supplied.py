@@ -66,7 +66,7 @@ def test_a_true_mask_or_an_outline_of_the_core_raises_no_doubt(judge, truth, tab
         ({NET: 2, ED: 1, ET: 3}, "brats2023", "looks like decathlon"),
         ({NET: 1, ED: 2, ET: 1}, "brats", "looks like 1=TC,2=ED"),
         ({NET: 2, ED: 2, ET: 2}, None, "of the tumour enhances"),
-        ({NET: 1, ED: 2}, None, "mask"),
+        ({NET: 1, ED: 2}, None, "of the tumour enhances"),
         ({NET: 1, ED: 2, ET: 3}, None, None),
     ],
 )

@@ -14,7 +14,7 @@ from radiogenomics.core.case import Quality
 from radiogenomics.core.image import Image
 from radiogenomics.io.images.volumes import read_image, read_series, write_volume
 from radiogenomics.io.sources.discovery import find_cases
-from radiogenomics.io.sources.files import RULED_OUT
+from radiogenomics.io.sources.files import NAMELESS, RULED_OUT
 from radiogenomics.io.sources.identities import Label, identify
 from radiogenomics.io.sources.vocabulary import split_name
 from tests.io.inputs import (
@@ -60,8 +60,8 @@ def test_a_map_phase_fat_or_localiser_is_never_taken_even_if_alone(tmp_path, pat
     others, (nameless,) = touch(tmp_path, pattern, names), touch(tmp_path, pattern, "series7")
     found = find_cases(tmp_path, Settings())
     assert [list(case.inputs) for case in found.cases] == [["FLAIR"]]
-    assert found.unused == dict.fromkeys(others, f"it {RULED_OUT}")
-    assert [scan.paths[0] for role, scan in found.cases[0].contenders if not role] == [nameless]
+    contenders = {scan.paths[0]: NAMELESS for role, scan in found.cases[0].contenders if not role}
+    assert found.unused | contenders == dict.fromkeys(others, f"it {RULED_OUT}") | {nameless: NAMELESS}
 
 
 @pytest.mark.parametrize(
