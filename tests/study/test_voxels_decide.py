@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 
 import radiogenomics as rg
+from pipelines.benchmarks.dicom_export import dicom_study, write_shuffled
 from radiogenomics import InputError, Settings
 from radiogenomics.cohort.label_schemes import cohort_schemes
 from radiogenomics.core.case import CaseResult, Quality
@@ -51,6 +52,20 @@ def test_scans_without_names_are_named_once_and_the_choice_is_recorded(data, tmp
     sources = pd.read_csv(tmp_path / "out/private/sources.csv").iloc[0]
     assert {role: int(sources[role][-8]) for role in files} == files
     assert "named from its voxels" in pd.read_csv(tmp_path / "out/cases.csv").notes[0]
+
+
+@pytest.mark.parametrize("keeps_timing", [True, False])
+def test_dicom_after_a_strict_anonymiser_is_named(tmp_path, keeps_timing):
+    datasets = dicom_study(make_phantom(1, spacing=3).images)
+    gone = ["SeriesDescription", "ProtocolName", "ContrastBolusAgent", "InversionTime"]
+    for dataset in datasets:
+        for keyword in gone + ["RepetitionTime", "EchoTime"] * (not keeps_timing):
+            dataset.pop(keyword, None)
+    write_shuffled(tmp_path / "mri", datasets)
+    rg.extract(tmp_path / "mri", tmp_path / "out", config=QUICK)
+    case = pd.read_csv(tmp_path / "out/cases.csv").iloc[0]
+    assert [case[role] for role in ENDINGS] == [f"series {n} ({role})" for n, role in enumerate(ENDINGS, 2)]
+    assert (case.status, len(pd.read_csv(tmp_path / "out/private/unused_files.csv"))) == ("ok", 0)
 
 
 @pytest.mark.parametrize(
