@@ -7,6 +7,7 @@ from radiogenomics.core.case import CaseResult
 from radiogenomics.core.regions import scheme_regions
 
 FEWEST_VOTES, LEAST_SHARE = 2, 0.75
+EVIDENCE = ("label_values", "label_scheme_seen")  # the measures that the choice rests on
 
 
 def cohort_schemes(results: Collection[CaseResult]) -> dict[str, str]:

@@ -232,6 +232,12 @@ def test_a_region_that_a_scheme_cannot_mark_is_undefined(tmp_path, scheme, read)
     assert mask_of(tmp_path, [1, 2], scheme) == read
 
 
+def test_values_that_are_slightly_off_can_be_read_by_another_scheme(tmp_path):
+    voxels = np.array([0.004, 0.999, 1.001, 2.003], np.float32).reshape(4, 1, 1).repeat(2, axis=2)
+    mask = read_mask(saved(tmp_path, voxels, "seg.nii.gz"), None, Quality())
+    assert (mask.values, mask.read_as("hdglio").labels.data[:, 0, 0].tolist()) == ((1, 2), [0, 2, 2, 4])
+
+
 @pytest.mark.parametrize(("name", "scheme"), [("PED-00001-000", "bratsped"), ("GLI-00001-000", "brats2023")])
 def test_brats_names_its_scheme(name, scheme):
     assert scheme_of(Path(f"BraTS-{name}-seg.nii.gz")) == scheme

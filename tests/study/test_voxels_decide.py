@@ -123,6 +123,22 @@ def test_a_mask_that_says_too_little_is_read_like_the_cohorts_others(tmp_path):
     )
 
 
+def test_a_correction_keeps_undefined_what_the_cohorts_scheme_cannot_mark(tmp_path):
+    for number in range(3):
+        phantom = make_phantom(number, spacing=3)
+        labels = phantom.labels.data
+        phantom.images["T1Gd"].data[labels == 4] *= 0.4 if number == 2 else 1
+        labels[labels == 4] = 1
+        phantom.write(tmp_path / f"mri/P{number}")
+    before = rg.extract(tmp_path / "mri", tmp_path / "out", config=QUICK).features.loc["P2"]
+    folder = tmp_path / "out/cases/P2"
+    shutil.copy(folder / "segmentation.nii.gz", folder / "segmentation_corrected.nii.gz")
+    after = rg.extract(tmp_path / "mri", tmp_path / "out", config=QUICK).features.loc["P2"]
+    assert pd.read_csv(tmp_path / "out/cases.csv").mask_source[2] == "corrected"
+    assert np.isnan([before.volume_ET_ml, after.volume_ET_ml]).all()
+    assert after.volume_TC_ml == before.volume_TC_ml > 0
+
+
 def test_a_declared_protocol_goes_from_run_to_predict_without_review(tmp_path):
     subtypes = ["Classical", "Mesenchymal"] * 5
     for number, subtype in enumerate(subtypes):

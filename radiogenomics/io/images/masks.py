@@ -88,8 +88,10 @@ def _relabelled(
         labels[inside] = marks
         return LabelMap(labels.reshape(data.shape, order=order), volume.affine)
 
-    labels, codes = painted(np.array(ours, np.uint8)[which]), painted(which + 1)
-    return SuppliedMask(labels, defined_regions(scheme), scheme, tuple(values.tolist()), codes, basis)
+    # Rounding may have made two values one, or one the background.
+    marks = np.union1d(values, [0])
+    labels, codes = painted(np.array(ours, np.uint8)[which]), painted(np.searchsorted(marks, values)[which])
+    return SuppliedMask(labels, defined_regions(scheme), scheme, tuple(marks[1:].tolist()), codes, basis)
 
 
 def _relabel(values: list[float], scheme: str | None, name: str, quality: Quality) -> Relabelling:

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from radiogenomics.cohort.label_schemes import EVIDENCE
 from radiogenomics.core.aligned import TumourMask
 from radiogenomics.core.case import CaseResult, Quality, Scan
 from radiogenomics.core.errors import InputError
@@ -46,16 +47,20 @@ def run_stages(task: Task, plan: Plan) -> CaseResult:
             read_mask(scan, case.label_scheme, said), proposal, prepared, analyser.engines, said
         )
 
+    def judge_original(scan: Scan, said: Quality) -> TumourMask:
+        """A corrected mask's original, whose doubts are past but whose scheme may be the cohort's."""
+        mask = judge(scan, own := Quality())
+        said.measures |= {name: own.measures[name] for name in EVIDENCE if name in own.measures}
+        return mask
+
     def take_mask(said: Quality) -> TumourMask:
         if plan.mask is None:
             return find_tumour(prepared, analyser.engines, said)
         if plan.mask_source == "supplied":
             return judge(plan.mask, said)
-        mask, supplied = (
-            place_mask(read_correction(plan.mask, said), plan.mask.name, prepared, said),
-            task.supplied_mask,
-        )
-        return as_corrected(mask, prepared, partial(judge, supplied, Quality()) if supplied else None)
+        mask = place_mask(read_correction(plan.mask, said), plan.mask.name, prepared, said)
+        supplied = task.supplied_mask
+        return as_corrected(mask, prepared, partial(judge_original, supplied, said) if supplied else None)
 
     prepared = stage("prepare", prepare_scans)
     try:
