@@ -75,7 +75,7 @@ class Labelling(NamedTuple):
     core_kinds: dict[int, str]  # were this value the only one for the core: NET, ET or all of it, TC
 
     def score(self, reading: Reading) -> float:
-        return sum(self.likeness[value].get(region, 0) for value, region in reading.items())
+        return sum(self.likeness[value][region] for value, region in reading.items())
 
     def best(self) -> tuple[Reading, bool]:
         """The likeliest reading, and whether it clearly leads every other."""

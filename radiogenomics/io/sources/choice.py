@@ -117,11 +117,8 @@ class Draft:
 
     def settle(self, settings: Settings, unused: Unused) -> Case:
         """Take the best candidate for each role, and say so where there was a choice."""
-        quality, label_scheme, declared = (
-            Quality(),
-            settings.cases.label_scheme,
-            settings.preprocess.sequences,
-        )
+        quality, label_scheme = Quality(), settings.cases.label_scheme
+        declared = settings.preprocess.sequences
         protocol = declared or SEQUENCES
         contenders = [] if self.is_named else self.contenders(protocol)
         usable = sorted((one for one in self.candidates if not one.refusal), key=Candidate.order)

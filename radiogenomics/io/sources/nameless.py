@@ -17,28 +17,24 @@ def add_nameless(drafts: list[Draft], homes: dict[Path, list[Path]]) -> list[Dra
     by_folder = {draft.folder: draft for draft in drafts if draft.folder}
     by_id = {(draft.home, id_key(draft.case_id)): draft for draft in drafts if not draft.folder}
     cases = [draft for draft in drafts if draft.sequences]
-    shelves, shared = (
-        {draft.folder.parent for draft in cases if draft.folder},
-        {d.home for d in cases if not d.folder},
-    )
+    shelves = {draft.folder.parent for draft in cases if draft.folder}
+    shared = {draft.home for draft in cases if not draft.folder}
     added = []
     for folder, paths in homes.items():
+        if folder in shared:
+            for path in paths:
+                stem = image_stem(path) or ""
+                starts = (by_id.get((folder, id_key(stem[: token.end()]))) for token in tokens(stem)[::-1])
+                if mine := next(filter(None, starts), None):
+                    mine.candidates.append(Candidate(UNNAMED, path))
+            continue
         owner = by_folder.get(folder)
         is_named = bool(owner and owner.sequences)
-        groups = {"": paths} if is_named else _by_patient(paths)
-        for name, group in groups.items():
+        for name, group in ({"": paths} if is_named else _by_patient(paths)).items():
             candidates = [Candidate(UNNAMED, path) for path in group]
             # Elsewhere among named cases, it is a folder of templates or of another program's output.
             is_new = 1 < len(group) <= MOST_CONTENDERS and (not cases or folder.parent in shelves)
-            if folder in shared:
-                for one in candidates:
-                    stem = image_stem(Path(str(one.source))) or ""
-                    starts = (
-                        by_id.get((folder, id_key(stem[: token.end()]))) for token in tokens(stem)[::-1]
-                    )
-                    if mine := next(filter(None, starts), None):
-                        mine.candidates.append(one)
-            elif (own := by_id.get((folder, id_key(name))) if name else owner) and (is_named or is_new):
+            if (own := by_id.get((folder, id_key(name))) if name else owner) and (is_named or is_new):
                 own.candidates += candidates
             elif is_new:
                 added.append(Draft(name or folder.name, candidates, folder=None if name else folder))

@@ -31,9 +31,7 @@ def name_scans(task: Task) -> CaseResult:
 
     case, engines = task.case, choose_engines(task.settings)
     sources = [Source(scan.name, partial(read_image, scan, Quality())) for _, scan in case.contenders]
-    names, wanted = (
-        [role for role, _ in case.contenders],
-        [role for role in case.protocol if role in SEQUENCES],
-    )
+    names = [role for role, _ in case.contenders]
+    wanted = [role for role in case.protocol if role in SEQUENCES]
     choice = choose_scans(names, wanted, lambda index: recognise(sources[index], engines))
     return CaseResult(case.case_id, Quality(dict(choice)))
